@@ -139,8 +139,9 @@ tests_unit_SOURCES = \
 	tests/tester_test.c tests/verify_test.c
 tests_unit_LDADD = $(internals) $(CHECK_LIBS)
 cli_tests = \
-	tests/cli/coherence.sh tests/cli/config.sh tests/cli/install.sh tests/cli/limits.sh \
-	tests/cli/manual.sh tests/cli/record.sh tests/cli/run.sh tests/cli/traces.sh
+	tests/cli/coherence.sh tests/cli/config.sh tests/cli/install.sh tests/cli/interrupt.sh \
+	tests/cli/lessons.sh tests/cli/limits.sh tests/cli/manual.sh tests/cli/record.sh \
+	tests/cli/run.sh tests/cli/traces.sh
 check_PROGRAMS =
 if HAVE_CHECK
 check_PROGRAMS += tests/unit
@@ -152,7 +153,7 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver
 SH_LOG_DRIVER = $(LOG_DRIVER)
 
 # BENCHMARKS=run picks one.
-BENCHMARKS = run coherence record cuda sweep grade grade
+BENCHMARKS = run coherence record cuda sweep grade
 bench: all
 	set -e; for name in $(BENCHMARKS); do \
 		CACHESIM_BUILD='$(abs_builddir)' $(srcdir)/tools/bench/$$name.sh; done

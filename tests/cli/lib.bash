@@ -60,6 +60,21 @@ refuses() {
     same "" "$(cat stdout)"
 }
 
+# usage: script FILE LINE...
+script() {
+    printf '%s\n' '#!/bin/sh' "${@:2}" >"$1"
+    chmod +x "$1"
+}
+
+# usage: await COMMAND...
+await() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "gave up waiting for: $*"
+        sleep 0.05
+    done
+}
+
 # Speaks TAP. An argument picks the tests whose names contain it.
 run_tests() {
     local name output status number=0

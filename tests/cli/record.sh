@@ -99,7 +99,7 @@ test_the_sum_shares_falsely_unless_padded_or_local() {
         exits 0 record -o t.gz sum-$form -- 4 40000
         same true "$(json '.caches.L1.false_sharing < 20' --classify t.gz)"
     done
-    # In turns of 1,000 references, a thread loses the line about once a turn: 80 turns.
+    # In turns of 1,000 references, a thread loses the line about once a turn: 120 turns.
     exits 0 record -o t.gz --quantum 1000 sum -- 4 40000
     same true "$(json '.caches.L1.false_sharing | . > 20 and . < 160' --classify t.gz)"
     has 'quantum: 1000' "$(cachesim t.gz)"
@@ -227,6 +227,30 @@ test_what_cannot_be_recorded_is_refused_or_noted() {
         exits 0 record avx.c
         has 'turns AVX on' "$(cat stderr)"
     fi
+}
+
+test_a_report_names_the_version_of_the_compiler() {
+    needs_recorder clang gcc
+    exits 0 record --compiler clang sum -- 1 1
+    has $'compiler: clang\n'"         compiler version: $(clang -dumpversion)"$'\n' "$(cachesim sum.gz)"
+    CACHESIM_COMPILER=gcc cachesim cc -o sum "$kernels/sum.c"
+    exits 0 record ./sum -- 1 1
+    has $'compiler: gcc\n'"         compiler version: $(gcc -dumpfullversion)"$'\n' "$(cachesim sum.gz)"
+}
+
+test_a_compiler_that_is_too_old_is_refused() {
+    needs_recorder
+    script old-gcc 'printf "#define __GNUC%s\n" "__ 10" "_MINOR__ 5" "_PATCHLEVEL__ 0"'
+    script old-clang './old-gcc; printf "#define __clang_%s\n" "major__ 13" "minor__ 0" "patchlevel__ 1"'
+    script old-nvcc 'echo "Cuda compilation tools, release 11.8, V11.8.89"'
+    refuses 'is version 10.5.0, and recording needs gcc 11 or later' record --compiler ./old-gcc sum
+    refuses 'is version 13.0.1, and recording needs clang 14 or later' record --compiler ./old-clang sum
+    refuses 'needs clang 14 or later' record --compiler ./old-clang vector-add
+    refuses 'is version 11.8, and recording needs nvcc 12 or later; --compiler clang' \
+        record --compiler ./old-nvcc vector-add
+    CACHESIM_COMPILER=./old-gcc refuses 'needs gcc 11 or later' cc -c "$kernels/sum.c"
+    refuses 'true is neither clang, gcc nor nvcc' record --compiler true sum
+    same '' "$(find . -name '*.gz*')"
 }
 
 test_cc_stands_in_for_the_compiler_in_a_makefile() {

@@ -19,6 +19,9 @@ bool cli_run_options(const cli_args *args, cs_run_options *options, cs_error *er
 int cli_run_gpu(const cli_args *args, const cs_config *config, int grouping, cs_text *out,
                 cs_error *error);
 
+/* What record does with a program. A sandbox cleans up by itself, and needs no supervisor. */
+int cli_record(const cli_args *args, bool is_supervised, cs_error *error);
+
 /* What run does with several -c. */
 int cli_compare(const cli_args *args, cs_text *out, cs_error *error);
 

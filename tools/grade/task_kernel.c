@@ -118,10 +118,9 @@ static void free_detail(void *detail) {
 /* The recorder runs in our own copy of this process, since the sandbox hides cachesim's file. */
 static int record(const word_list *words) {
     cli_args args;
-    cs_text out = {0};
     cs_error error = {{0}};
     int status = cli_parse(&cli_record_command, (int)words->count, words->words, &args, &error)
-                     ? cli_record_command.run(&args, &out, &error)
+                     ? cli_record(&args, false, &error)
                      : CLI_FAILED;
     if (*error.message) {
         (void)fprintf(stderr, "%s\n", error.message);

@@ -7,6 +7,7 @@
 #include "record/kernels.h"
 #include "record/pthread/compile.h"
 #include "record/request.h"
+#include "record/supervisor.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -140,7 +141,7 @@ static bool record_by_language(record_request *request, record_result *result, c
     return (is_cuda ? record_cuda : record_pthread)(request, result, error);
 }
 
-static int record(record_request *request, cs_error *error) {
+static int record(record_request *request, bool is_supervised, cs_error *error) {
     const char *first = request->built ? request->built : request->sources.words[0];
     const char *base = strrchr(first, '/') ? strrchr(first, '/') + 1 : first;
     word_list names = {0};
@@ -153,7 +154,9 @@ static int record(record_request *request, cs_error *error) {
         const char *path = given ? given : names.words[1];
         request->name = names.words[0];
         result.output = check_target(request, path, error) ? cli_output_open(path, error) : NULL;
-        ok = result.output && record_by_language(request, &result, error) &&
+        ok = result.output &&
+             (!is_supervised || supervise(&request->shop, cs_output_draft(result.output), error)) &&
+             record_by_language(request, &result, error) &&
              cs_finish_recording(result.output, &result.symbols, error);
         if (ok) {
             tell(&result, path);
@@ -177,26 +180,27 @@ static int show(const cli_args *args, cs_text *out, cs_error *error) {
     return kernel ? CLI_DONE : CLI_FAILED;
 }
 
-static int run(const cli_args *args, cs_text *out, cs_error *error) {
-    if (cli_has(args, "list")) {
-        kernels_list(out);
-        return CLI_DONE;
-    }
-    if (cli_has(args, "show")) {
-        return show(args, out, error);
-    }
+int cli_record(const cli_args *args, bool is_supervised, cs_error *error) {
     record_request request = {
         .args = args, .compiler = cli_value(args, "compiler"), .limit = RECORD_DEFAULT_LIMIT};
     bool ok = cli_count(args, "limit", 1, UINT64_MAX, &request.limit, error) &&
               workshop_open(&request.shop, error) && sort_words(args, &request, error) &&
               (!request.sources.failed || CS_OUT_OF_MEMORY(error));
-    int status = ok ? record(&request, error) : CLI_FAILED;
+    int status = ok ? record(&request, is_supervised, error) : CLI_FAILED;
 
     workshop_close(&request.shop);
     words_free(&request.sources);
     words_free(&request.flags);
     words_free(&request.arguments);
     return status;
+}
+
+static int run(const cli_args *args, cs_text *out, cs_error *error) {
+    if (cli_has(args, "list")) {
+        kernels_list(out);
+        return CLI_DONE;
+    }
+    return cli_has(args, "show") ? show(args, out, error) : cli_record(args, true, error);
 }
 
 const cli_command cli_record_command = {

@@ -16,7 +16,9 @@ bool workshop_open(workshop *shop, cs_error *error) {
     words_printf(&shop->paths, "%s/cachesim-XXXXXX", cs_scratch_folder());
     bool ok = (!shop->paths.failed || CS_OUT_OF_MEMORY(error)) &&
               (mkdtemp(shop->paths.words[0]) || cs_fail_errno(error, cs_scratch_folder(), errno));
-    if (!ok) {
+    if (ok) {
+        words_printf(&shop->settings, "TMPDIR=%s", workshop_folder(shop));
+    } else {
         words_free(&shop->paths);
     }
     return ok;
@@ -33,6 +35,7 @@ void workshop_close(workshop *shop) {
         nftw(workshop_folder(shop), remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
     }
     words_free(&shop->paths);
+    words_free(&shop->settings);
 }
 
 const char *workshop_path(workshop *shop, const char *name, cs_error *error) {

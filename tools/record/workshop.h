@@ -11,7 +11,8 @@ extern const cs_builtin_file carried_files[];
 
 /* Start it as {0}. */
 typedef struct {
-    word_list paths; /* the folder's, then each that was handed out */
+    word_list paths;    /* the folder's, then each that was handed out */
+    word_list settings; /* for a tool's environment, so that its scratch files go here too */
 } workshop;
 
 bool workshop_open(workshop *shop, cs_error *error);

@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/words.h"
+#include "record/compiler.h"
 #include "record/cuda/chevrons.h"
 
 #include <ctype.h>
@@ -9,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define RUNTIME "tools/record/cuda/runtime/"
 
@@ -204,7 +206,7 @@ static bool needs_older_toolkit(const char *output) {
 
 static bool run_compiler(job *work, word_list *command) {
     cs_text output = {0};
-    bool ok = process_run(command, &output, work->error);
+    bool ok = process_run(command, &work->request->shop.settings, &output, work->error);
     (void)fputs(cs_text_string(&output), stderr);
     if (!ok && !work->build->is_nvcc && strstr(cs_text_string(&output), "' file not found")) {
         cs_error_set(work->error,
@@ -309,6 +311,13 @@ static void start_clang(const job *work, const char *source, word_list *command)
     }
 }
 
+/* Clang embeds the file with no length, and since version 16 with no NUL of its own after it. */
+static bool terminate(const char *ptx, cs_error *error) {
+    struct stat status;
+    return (stat(ptx, &status) == 0 && truncate(ptx, status.st_size + 1) == 0) ||
+           cs_fail_errno(error, ptx, errno);
+}
+
 /* Like nvcc, this optimises kernels whatever -O says. */
 static bool compile_with_clang(job *work, const char *source, const word_list *mending) {
     const char *ptx = new_file(work, ".ptx");
@@ -322,7 +331,7 @@ static bool compile_with_clang(job *work, const char *source, const word_list *m
         words_extend(&command, mending);
         WORDS_ADD(&command, "--cuda-device-only", "-w", "-O3", "-g0", "-gline-directives-only",
                   "-Xclang", "-target-feature", "-Xclang", "+ptx64", "-S", "-o", ptx);
-        if (!run_compiler(work, &command)) {
+        if (!run_compiler(work, &command) || !terminate(ptx, work->error)) {
             return false;
         }
     }
@@ -355,18 +364,14 @@ static bool build_with_clang(job *work) {
     return link_program(work, &command);
 }
 
-static void describe_compiler(const cuda_build *build, cs_symbols *symbols) {
-    const char *lead = build->is_nvcc ? "release " : "clang version ";
-    word_list command = {0};
-    cs_text output = {0};
-    cs_error ignored;
-    WORDS_ADD(&command, build->compiler, "--version");
-    process_run(&command, &output, &ignored);
-    const char *version = strstr(cs_text_string(&output), lead);
-    version = version ? version + strlen(lead) : "";
-    cs_add_fact(symbols, "compiler", "%s %.*s", build->is_nvcc ? "nvcc" : "clang",
-                (int)strspn(version, "0123456789."), version);
-    cs_text_free(&output);
+static bool identify_compiler(const cuda_build *build, cs_symbols *symbols, cs_error *error) {
+    compiler_identity identity;
+    if (!compiler_identify(build->compiler, &identity, error)) {
+        return CS_FAIL(error, "%s%s", error->message,
+                       build->is_nvcc ? "; --compiler clang needs no toolkit" : "");
+    }
+    cs_add_fact(symbols, "compiler", "%s %s", identity.name, identity.version);
+    return true;
 }
 
 bool cuda_build_program(record_request *request, unsigned capability, cuda_build *build,
@@ -375,11 +380,9 @@ bool cuda_build_program(record_request *request, unsigned capability, cuda_build
     build->capability = (unsigned)cs_max(capability, CUDA_LEAST_CAPABILITY);
     build->program = workshop_path(&request->shop, "program", error);
     bool ok = build->program && choose_compiler(request->compiler, build, error) &&
-              take_flags(&work) && (build->is_nvcc || unpack_headers(&work)) &&
-              compile_shim(&work) && (build->is_nvcc ? build_with_nvcc : build_with_clang)(&work);
-    if (ok) {
-        describe_compiler(build, symbols);
-    }
+              identify_compiler(build, symbols, error) && take_flags(&work) &&
+              (build->is_nvcc || unpack_headers(&work)) && compile_shim(&work) &&
+              (build->is_nvcc ? build_with_nvcc : build_with_clang)(&work);
     words_free(&work.flags);
     words_free(&work.link);
     words_free(&work.libraries);

@@ -36,7 +36,7 @@ static void seek_origin(cuda_session *session, cuda_origin *origin) {
     for (size_t i = 0; i < CUDA_CALLERS; i++) {
         words_printf(&command, "%" PRIx64, callers[i]);
     }
-    if (process_run(&command, &output, &ignored) && output.bytes) {
+    if (process_run(&command, NULL, &output, &ignored) && output.bytes) {
         char *rest = NULL;
         char *line = strtok_r(output.bytes, "\n", &rest);
         while (line && !take_origin(line, origin, session->device.symbols)) {
@@ -99,7 +99,7 @@ static void demangle_some(ptx_module *module, const char **names, size_t count) 
     for (size_t i = 0; i < count; i++) {
         words_add(&command, names[i]);
     }
-    char *kept = process_run(&command, &output, &ignored) && output.bytes
+    char *kept = process_run(&command, NULL, &output, &ignored) && output.bytes
                      ? ptx_allocate(module, output.length + 1)
                      : NULL;
     if (kept) {
@@ -163,7 +163,7 @@ void cuda_count_registers(cuda_session *session, cs_text *report) {
             words_add(&command, flag);
         }
     }
-    process_run(&command, report, &ignored);
+    process_run(&command, &shop->settings, report, &ignored);
 }
 
 uint32_t cuda_registers_in(const cs_text *report, const char *kernel) {

@@ -1,6 +1,7 @@
 /* The `cc` command, which stands in for the compiler in a user's own build. */
 #include "cachesim/commands.h"
 #include "record/pthread/compile.h"
+#include "record/supervisor.h"
 
 static int run(const cli_args *args, cs_text *out, cs_error *error) {
     workshop shop = {0};
@@ -17,10 +18,10 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
         }
     }
     words_add_all(&given, args->operands);
-    pid_t compiler =
-        workshop_open(&shop, error) && instrumented_command(&shop, NULL, &given, &command, error)
-            ? process_start(NULL, &command, NULL, error)
-            : -1;
+    pid_t compiler = workshop_open(&shop, error) && supervise(&shop, NULL, error) &&
+                             instrumented_command(&shop, NULL, &given, &command, error)
+                         ? process_start(NULL, &command, &shop.settings, error)
+                         : -1;
     int status = compiler < 0 ? CLI_FAILED : process_wait(compiler, NULL);
     words_free(&given);
     words_free(&command);

@@ -2,6 +2,7 @@
 #include "record/pthread/compile.h"
 
 #include "cachesim/console.h"
+#include "record/compiler.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -133,19 +134,14 @@ static bool check_flags(const word_list *given, cs_error *error) {
            CS_FAIL(error, "-static: the recorder needs the shared C library");
 }
 
-static bool is_clang(const char *compiler) {
-    const char *name = strrchr(compiler, '/') ? strrchr(compiler, '/') : compiler;
-    if (strstr(name, "clang") || strstr(name, "gcc") || strstr(name, "g++")) {
-        return strstr(name, "clang");
+static void add_instrumentation(const compiler_identity *compiler, word_list *command) {
+    bool is_clang = compiler->family == COMPILER_CLANG;
+    words_add_all(command, is_clang ? clang_flags : gcc_flags);
+    if (is_clang && compiler->major >= 17) {
+        /* Under it, a variable-length array has no location in the debug information. */
+        WORDS_ADD(command, "-Xclang", "-fexperimental-assignment-tracking=disabled");
     }
-    word_list command = {0};
-    cs_text version = {0};
-    cs_error ignored;
-    WORDS_ADD(&command, compiler, "--version");
-    bool found =
-        process_run(&command, &version, &ignored) && strstr(cs_text_string(&version), "clang");
-    cs_text_free(&version);
-    return found;
+    words_add_all(command, common_flags);
 }
 
 bool instrumented_command(workshop *shop, const char *compiler, const word_list *given,
@@ -158,14 +154,19 @@ bool instrumented_command(workshop *shop, const char *compiler, const word_list 
         return CS_FAIL(error, "there is no %s to compile with; install clang",
                        cs_excerpt_string(compiler).text);
     }
-    if (!check_flags(given, error) ||
-        !workshop_unpack(shop, "tools/record/pthread/cachesim-marks.h", error)) {
+    compiler_identity identity;
+    if (!check_flags(given, error) || !compiler_identify(compiler, &identity, error)) {
+        return false;
+    }
+    if (identity.family == COMPILER_NVCC) {
+        return CS_FAIL(error, "nvcc is for .cu files; record C and C++ with clang or gcc");
+    }
+    if (!workshop_unpack(shop, "tools/record/pthread/cachesim-marks.h", error)) {
         return false;
     }
     WORDS_ADD(command, compiler, "-g");
     words_extend(command, given);
-    words_add_all(command, is_clang(compiler) ? clang_flags : gcc_flags);
-    words_add_all(command, common_flags);
+    add_instrumentation(&identity, command);
     WORDS_ADD(command, "-idirafter", workshop_folder(shop));
     words_printf(command, "-fmacro-prefix-map=%s/=", workshop_folder(shop));
     if (!links(given)) {

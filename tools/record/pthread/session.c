@@ -45,7 +45,7 @@ static bool build(session *job, cs_error *error) {
     WORDS_ADD(&given, "-o", job->path);
     bool ok = job->path &&
               instrumented_command(&request->shop, request->compiler, &given, &command, error) &&
-              process_run(&command, NULL, error);
+              process_run(&command, &request->shop.settings, NULL, error);
     words_free(&given);
     words_free(&command);
     return ok;

@@ -93,6 +93,24 @@ static bool look_at_sections(Elf *elf, cs_text *libraries) {
     return has_avx;
 }
 
+/* A unit's producer is "GNU C17 12.2.0 -O2", or "Debian clang version 14.0.6". */
+static void add_compiler_version(Dwarf *dwarf, bool by_gcc, cs_symbols *symbols) {
+    const char *lead = by_gcc ? "GNU C" : "clang version";
+    Dwarf_Die unit;
+    for (Dwarf_CU *at = NULL;
+         dwarf && dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;) {
+        Dwarf_Attribute attribute;
+        const char *producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+        const char *found = producer ? strstr(producer, lead) : NULL;
+        const char *blank = found ? strchr(found + strlen(lead), ' ') : NULL;
+        if (blank) {
+            cs_add_fact(symbols, "compiler version", "%.*s", (int)strspn(blank + 1, "0123456789."),
+                        blank + 1);
+            return;
+        }
+    }
+}
+
 static void add_note(cs_symbols *symbols, const char *note, cs_text *names) {
     if (names->length) {
         cs_add_fact(symbols, CS_FACT_NOTE, "%s: %s", note, names->bytes);
@@ -108,6 +126,7 @@ bool program_audit(const program *built, cs_symbols *symbols, cs_error *error) {
                 found.by_gcc     ? "gcc"
                 : found.by_clang ? "clang"
                                  : "unknown");
+    add_compiler_version(built->dwarf, found.by_gcc, symbols);
     if (found.by_gcc) {
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "gcc does not report constant tables, or local variables whose address "

@@ -16,8 +16,8 @@
 #include <unistd.h>
 
 enum { KEEPER_BYTES = 8 << 20, USUAL_STACK = 8 << 20, LARGEST_STACK = 48 << 20 };
-/* A real stack may start at any multiple of 16. At this one, the bundled sum shares a line even
- * with two threads. */
+/* A real stack may start at any multiple of 16. Users' counts and marks depend on this one, so it
+ * must not change. */
 enum { THREAD_DEPTH = 992, ARGUMENTS_DEPTH = 2048 };
 enum { LARGEST_MAIN_STACK = 1 << 30, KEEPER_PARKED = 1, KEEPER_RELEASED = 2 };
 

@@ -1,0 +1,72 @@
+#include "record/compiler.h"
+
+#include "record/process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    unsigned oldest;
+    const char *macros[3]; /* that spell its version */
+} families[] = {
+    [COMPILER_GCC] = {"gcc", 11, {"__GNUC__ ", "__GNUC_MINOR__ ", "__GNUC_PATCHLEVEL__ "}},
+    [COMPILER_CLANG] = {"clang",
+                        14,
+                        {"__clang_major__ ", "__clang_minor__ ", "__clang_patchlevel__ "}},
+    [COMPILER_NVCC] = {"nvcc", 12},
+};
+
+static const char *after(const char *text, const char *lead) {
+    const char *at = strstr(text, lead);
+    return at ? at + strlen(lead) : "";
+}
+
+/* Macros, since each distributor words --version in its own way. Clang has gcc's too. */
+static void read_macros(const char *text, compiler_identity *found) {
+    bool is_clang = strstr(text, families[COMPILER_CLANG].macros[0]);
+    found->family = is_clang ? COMPILER_CLANG : COMPILER_GCC;
+    const char *const *macros = families[found->family].macros;
+    (void)snprintf(found->version, sizeof found->version, "%lu.%lu.%lu",
+                   strtoul(after(text, macros[0]), NULL, 10),
+                   strtoul(after(text, macros[1]), NULL, 10),
+                   strtoul(after(text, macros[2]), NULL, 10));
+}
+
+static void read_nvcc_banner(const char *text, compiler_identity *found) {
+    const char *release = after(text, "release ");
+    found->family = COMPILER_NVCC;
+    (void)snprintf(found->version, sizeof found->version, "%.*s",
+                   (int)strspn(release, "0123456789."), release);
+}
+
+bool compiler_identify(const char *command, compiler_identity *found, cs_error *error) {
+    const char *slash = strrchr(command, '/');
+    bool is_nvcc = strstr(slash ? slash : command, "nvcc");
+    word_list question = {0};
+    cs_text answer = {0};
+    if (is_nvcc) {
+        WORDS_ADD(&question, command, "--version");
+    } else {
+        WORDS_ADD(&question, command, "-dM", "-E", "-x", "c", "/dev/null");
+    }
+    bool answered = process_run(&question, NULL, &answer, error);
+    if (!answered) {
+        (void)fputs(cs_text_string(&answer), stderr);
+    }
+    (is_nvcc ? read_nvcc_banner : read_macros)(cs_text_string(&answer), found);
+    cs_text_free(&answer);
+    found->name = families[found->family].name;
+    found->major = (unsigned)strtoul(found->version, NULL, 10);
+    unsigned oldest = families[found->family].oldest;
+    if (!answered) {
+        return false;
+    }
+    if (found->major == 0) {
+        return CS_FAIL(error, "%s is neither clang, gcc nor nvcc", cs_excerpt_string(command).text);
+    }
+    return found->major >= oldest ||
+           CS_FAIL(error, "%s is version %s, and recording needs %s %u or later",
+                   cs_excerpt_string(command).text, found->version, found->name, oldest);
+}

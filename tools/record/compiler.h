@@ -1,0 +1,19 @@
+/* Which compiler a command is, and whether it is new enough to record with. */
+#ifndef RECORD_COMPILER_H
+#define RECORD_COMPILER_H
+
+#include "base/error.h"
+
+typedef enum { COMPILER_GCC, COMPILER_CLANG, COMPILER_NVCC } compiler_family;
+
+typedef struct {
+    compiler_family family;
+    const char *name; /* of the family */
+    unsigned major;
+    char version[32]; /* as "14.0.6" */
+} compiler_identity;
+
+/* Asks the compiler itself, since `cc` may be any of them. Refuses one that is too old. */
+bool compiler_identify(const char *command, compiler_identity *found, cs_error *error);
+
+#endif
