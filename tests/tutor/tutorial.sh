@@ -58,8 +58,7 @@ test_the_program() {
 test_the_readme() {
     needs_recorder clang
     ln -s "$top/configs" "$top/traces" .
-    # Which two threads are named depends on the compiler's layout of the stack.
-    sed 's/shared: threads .*/shared: .../' "$top/README.md" | follow
+    follow <"$top/README.md"
 }
 
 test_a_wrong_output_is_noticed() {

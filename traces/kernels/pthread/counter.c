@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static long counter;
-static atomic_long atomic_counter;
+/* A line each, so that all the sharing is true, wherever a compiler puts them. */
+static _Alignas(64) pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Alignas(64) long counter;
+static _Alignas(64) atomic_long atomic_counter;
 
 static void *count_under_mutex(void *increments) {
     for (long left = *(long *)increments; left > 0; left--) {

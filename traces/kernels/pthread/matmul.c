@@ -1,5 +1,7 @@
 /* Matrix multiply in three loop orders, and blocked. Threads share out the rows.
  *
+ * In jki they share out the columns, so that each still walks down whole ones.
+ *
  * usage: matmul [ijk|ikj|jki|blocked [N [THREADS]]] */
 #include <pthread.h>
 #include <stdio.h>
@@ -37,9 +39,9 @@ static void ikj(long n, long first, long end, const double *a, const double *b,
 
 static void jki(long n, long first, long end, const double *a, const double *b,
                 double *restrict c) {
-    for (long j = 0; j < n; j++) {
+    for (long j = first; j < end; j++) {
         for (long k = 0; k < n; k++) {
-            for (long i = first; i < end; i++) {
+            for (long i = 0; i < n; i++) {
                 c[i * n + j] += a[i * n + k] * b[k * n + j];
             }
         }

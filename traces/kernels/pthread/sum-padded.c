@@ -10,7 +10,8 @@
 
 typedef struct {
     _Alignas(64) long long start;
-    long long end, result;
+    long long end;
+    volatile long long result;
 } chunk;
 
 static long long *array;

@@ -1,7 +1,7 @@
 /* An array sum with no race, whose threads share a line falsely.
  *
- * Each thread adds into its own `result`, but the 24-byte structures lie side by side. An element
- * of the array might be that `result`, so even at -O2 it is stored on every iteration.
+ * Each thread adds into its own `result`, but the 24-byte structures lie side by side. It is
+ * volatile so that every compiler stores it on every iteration; some would keep it in a register.
  *
  * usage: sum [THREADS [ELEMENTS]] */
 #include <pthread.h>
@@ -12,7 +12,8 @@
 #define ELEMENTS 100000000
 
 typedef struct {
-    long long start, end, result;
+    long long start, end;
+    volatile long long result;
 } chunk;
 
 static long long *array;
@@ -38,7 +39,7 @@ int main(int argc, char **argv) {
     }
 
     pthread_t handles[threads];
-    chunk data[threads];
+    _Alignas(64) chunk data[threads]; /* so that even the first two share a line */
     struct timespec before, after;
     clock_gettime(CLOCK_MONOTONIC, &before);
     for (long t = 0; t < threads; t++) {

@@ -1,5 +1,7 @@
 /* Matrix transpose, in square blocks; a block of N is the plain one.
  *
+ * Each thread has a band of rows, so that threads meet in a line only at its edges.
+ *
  * usage: transpose [N [BLOCK [THREADS]]] */
 #include <pthread.h>
 #include <stdio.h>
@@ -13,9 +15,11 @@ static void *transpose(void *argument) {
     long block = block_size;
     const int *source = from;
     int *target = to;
-    for (long top = *(long *)argument * block; top < n; top += team * block) {
+    long id = *(long *)argument;
+    long end = n * (id + 1) / team;
+    for (long top = n * id / team; top < end; top += block) {
         for (long left = 0; left < n; left += block) {
-            for (long i = top; i < top + block && i < n; i++) {
+            for (long i = top; i < top + block && i < end; i++) {
                 for (long j = left; j < left + block && j < n; j++) {
                     target[j * n + i] = source[i * n + j];
                 }
