@@ -3,7 +3,8 @@ AM_CPPFLAGS = -I$(srcdir)/sim -I$(srcdir)/tools -I$(srcdir)/tests \
 	-D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE \
 	-D_FILE_OFFSET_BITS=64 -DCS_DATA_FOLDER='"$(pkgdatadir)"' \
 	$(YAML_CFLAGS) $(ZLIB_CFLAGS) $(JANSSON_CFLAGS) $(CHECK_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS)
+# Fused multiply-adds would make results differ from one processor to another.
+AM_CFLAGS = -std=c11 -ffp-contract=off -pthread -fvisibility=hidden $(WARNINGS)
 
 # The machine and its config: all that the installed library needs.
 noinst_LTLIBRARIES = libengine.la
@@ -141,7 +142,7 @@ tests_unit_LDADD = $(internals) $(CHECK_LIBS)
 cli_tests = \
 	tests/cli/coherence.sh tests/cli/config.sh tests/cli/install.sh tests/cli/interrupt.sh \
 	tests/cli/lessons.sh tests/cli/limits.sh tests/cli/manual.sh tests/cli/record.sh \
-	tests/cli/run.sh tests/cli/traces.sh
+	tests/cli/released.sh tests/cli/run.sh tests/cli/traces.sh
 check_PROGRAMS =
 if HAVE_CHECK
 check_PROGRAMS += tests/unit

@@ -3,11 +3,6 @@
 # shellcheck source=tests/cli/lib.bash
 source "$(dirname "$0")/lib.bash"
 
-# usage: configured VARIABLE
-configured() {
-    sed -n "s/^$1 = //p" "$build/Makefile"
-}
-
 install_here() {
     env -u MAKEFLAGS make -s -C "$build" install DESTDIR="$PWD/root" >log 2>&1 || fail "$(cat log)"
     library=$(find "$PWD/root" -name libcachesim.so)
@@ -18,10 +13,10 @@ test_the_library_exports_its_header_and_runs_the_example() {
     install_here
     same "$(grep -o 'cachesim_[a-z]*(' "$top/sim/cachesim.h" | sed 's/(/@@CACHESIM_1.0/' | sort)" \
         "$(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sort)"
-    local compiler
-    read -ra compiler <<<"$(configured CC) $(configured CFLAGS) $(PKG_CONFIG_SYSROOT_DIR=$PWD/root \
-        PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags --libs cachesim)"
-    "${compiler[@]:0:${#compiler[@]}-1}" -o walk "$top/examples/walk.c" "${compiler[-1]}"
+    local flags
+    read -ra flags <<<"$(PKG_CONFIG_SYSROOT_DIR=$PWD/root PKG_CONFIG_PATH=${library%/*}/pkgconfig \
+        pkg-config --cflags --libs cachesim)"
+    compile_like_cachesim -o walk "$top/examples/walk.c" "${flags[@]}"
     # Rows miss once in eight doubles. A column's 256 lines fall into two sets, and always miss.
     same 'misses by rows: 8192, by columns: 65536' "$(LD_LIBRARY_PATH=${library%/*} ./walk)"
 }

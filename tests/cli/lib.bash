@@ -30,6 +30,13 @@ is_sanitized() {
     grep -q "^CFLAGS = .*-fsanitize=${1:-}" "$build/Makefile"
 }
 
+# usage: compile_like_cachesim ARGUMENT...
+compile_like_cachesim() {
+    local compiler
+    read -ra compiler <<<"$(sed -n 's/^CC = //p' "$build/Makefile") $(sed -n 's/^CFLAGS = //p' "$build/Makefile")"
+    "${compiler[@]}" "$@"
+}
+
 # usage: same EXPECTED ACTUAL
 same() {
     [[ $1 == "$2" ]] || fail "expected: $1"$'\n'"     got: $2"
