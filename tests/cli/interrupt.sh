@@ -40,7 +40,7 @@ ends() {
 # Like gcc and nvcc, it keeps scratch files and leaves the work to a child. It heeds no signal.
 # shellcheck disable=SC2016 # the script's variables
 stuck_compiler() {
-    script stuck-clang 'case $1 in -dM) exec clang "$@" ;; esac' 'trap "" INT TERM HUP' \
+    write_script stuck-clang 'case $1 in -dM) exec clang "$@" ;; esac' 'trap "" INT TERM HUP' \
         'touch "$TMPDIR/part.s"' 'sleep 100 &' 'echo $$ $! >pids' wait
 }
 

@@ -24,6 +24,15 @@ needs_recorder() {
     for tool; do command -v "$tool" >/dev/null || skip "no $tool"; done
 }
 
+# The processor that cachesim was built for.
+host_cpu() {
+    sed -n 's/^host_cpu = //p' "$build/Makefile"
+}
+
+is_emulated() {
+    [[ $(host_cpu) != "$(sed -n 's/^build_cpu = //p' "$build/Makefile")" ]]
+}
+
 # usage: is_sanitized [SANITIZER]
 # shellcheck disable=SC2120
 is_sanitized() {
@@ -48,8 +57,9 @@ has() {
 }
 
 # usage: json QUERY ARGUMENT...
+# Since 1.7, jq prints 1.0 as it was written, unless arithmetic has touched it.
 json() {
-    cachesim "${@:2}" --json | jq -cr "$1"
+    cachesim "${@:2}" --json | jq -cr "($1) | (.. | numbers) += 0"
 }
 
 # usage: exits STATUS ARGUMENT...
@@ -67,8 +77,8 @@ refuses() {
     same "" "$(cat stdout)"
 }
 
-# usage: script FILE LINE...
-script() {
+# usage: write_script FILE LINE...
+write_script() {
     printf '%s\n' '#!/bin/sh' "${@:2}" >"$1"
     chmod +x "$1"
 }

@@ -218,7 +218,7 @@ test_what_cannot_be_recorded_is_refused_or_noted() {
     exits 0 record main.c helper.o
     has 'not recorded: helper.c' "$(cat stderr)"
     has 'long double' "$(cat stderr)"
-    if [[ $(uname -m) == x86_64 ]]; then
+    if [[ $(host_cpu) == x86_64 ]]; then
         exits 0 record -o t.gz sum -mavx2 -- 1 1000
         has 'in spite of -mavx2' "$(cat stderr)"
         same 1000/500 "$(uses t.gz array)"
@@ -240,9 +240,9 @@ test_a_report_names_the_version_of_the_compiler() {
 
 test_a_compiler_that_is_too_old_is_refused() {
     needs_recorder
-    script old-gcc 'printf "#define __GNUC%s\n" "__ 10" "_MINOR__ 5" "_PATCHLEVEL__ 0"'
-    script old-clang './old-gcc; printf "#define __clang_%s\n" "major__ 13" "minor__ 0" "patchlevel__ 1"'
-    script old-nvcc 'echo "Cuda compilation tools, release 11.8, V11.8.89"'
+    write_script old-gcc 'printf "#define __GNUC%s\n" "__ 10" "_MINOR__ 5" "_PATCHLEVEL__ 0"'
+    write_script old-clang './old-gcc; printf "#define __clang_%s\n" "major__ 13" "minor__ 0" "patchlevel__ 1"'
+    write_script old-nvcc 'echo "Cuda compilation tools, release 11.8, V11.8.89"'
     refuses 'is version 10.5.0, and recording needs gcc 11 or later' record --compiler ./old-gcc sum
     refuses 'is version 13.0.1, and recording needs clang 14 or later' record --compiler ./old-clang sum
     refuses 'needs clang 14 or later' record --compiler ./old-clang vector-add

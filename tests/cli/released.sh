@@ -81,7 +81,7 @@ marks_as_released() {
     local example submission
     for example; do
         for submission in "$examples/$example"/*/; do
-            grade "$examples/$example" "$submission" --json |
+            grade "$examples/$example" "$submission" --json | jq "${kept:-.}" |
                 as_released "marks-$example-$(basename "$submission").json"
         done
     done
@@ -99,7 +99,9 @@ test_simulators_get_the_marks_that_they_did() {
 test_kernels_get_the_marks_that_they_did() {
     needs_sandbox
     needs_recorder clang
-    marks_as_released transpose-lab false-sharing-lab coalescing-lab
+    marks_as_released transpose-lab coalescing-lab
+    # Its counts include the driver's, whose code differs from one version of clang to another.
+    kept='del(.tests[] | .value, .feedback)' marks_as_released false-sharing-lab
 }
 
 test_stacks_and_blocks_lie_where_they_did() {

@@ -143,7 +143,7 @@ test_shards_past_the_size_of_an_array_go_in_several() {
 test_an_array_that_a_full_queue_refuses_is_submitted_later() {
     start_slurm SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,max_array_tasks=4
     mkdir bin
-    script bin/sbatch 'if squeue --noheader | grep -q .; then touch refused; exit 1; fi' \
+    write_script bin/sbatch 'if squeue --noheader | grep -q .; then touch refused; exit 1; fi' \
         "exec $(command -v sbatch) --begin=now+1 \"\$@\""
     PATH=$PWD/bin:$PATH equals_the_local_sweep
     [[ -e refused ]]
@@ -155,10 +155,10 @@ test_the_wait_outlasts_time_outs_of_squeue() {
     mkdir bin
     local time_out='{ echo "slurm_load_jobs error: Socket timed out on send/recv operation"; exit 1; }'
     # Only every third call is answered; then only the first; then none.
-    script bin/squeue "echo >>calls; [ \$((\$(wc -l <calls) % 3)) = 0 ] || $time_out" \
+    write_script bin/squeue "echo >>calls; [ \$((\$(wc -l <calls) % 3)) = 0 ] || $time_out" \
         "exec $(command -v squeue) \"\$@\""
     PATH=$PWD/bin:$PATH equals_the_local_sweep --shards 2 --sbatch --begin=now+1
-    script bin/squeue "mkdir asked || $time_out"
+    write_script bin/squeue "mkdir asked || $time_out"
     PATH=$PWD/bin:$PATH equals_the_local_sweep --shards 3
     PATH=$PWD/bin:$PATH refuses 'Socket timed out' sweep --vary ways=1,2 --slurm trace
     same 5 "$(squeue --noheader --array --states=all | wc -l)"
