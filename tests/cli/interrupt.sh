@@ -3,6 +3,11 @@
 # shellcheck source=tests/cli/lib.bash
 source "$(dirname "$0")/lib.bash"
 
+needs_adoption() {
+    needs_recorder clang
+    ! is_emulated || skip 'qemu-user lets no process adopt orphans'
+}
+
 # usage: start ARGUMENT...
 # Runs cachesim as a job with its own process group, until the file `pids` appears.
 start() {
@@ -67,7 +72,7 @@ END
 }
 
 test_the_compiler_ends_too() {
-    needs_recorder clang
+    needs_adoption
     stuck_compiler
     local signal kernel
     for kernel in sum vector-add; do
@@ -83,7 +88,7 @@ test_the_compiler_ends_too() {
 }
 
 test_a_killed_recorder_takes_its_program_and_keeps_the_old_trace() {
-    needs_recorder clang
+    needs_adoption
     spinner
     start record -o out/t.gz ./spin
     ends KILL "$job" 137
@@ -96,7 +101,7 @@ test_a_killed_recorder_takes_its_program_and_keeps_the_old_trace() {
 }
 
 test_an_interrupted_program_leaves_only_its_trace() {
-    needs_recorder clang
+    needs_adoption
     spinner
     start record -o out/t.gz ./spin
     ends INT "$job" 130 t.gz
@@ -106,7 +111,7 @@ test_an_interrupted_program_leaves_only_its_trace() {
 }
 
 test_a_signal_that_nohup_ignores_is_not_passed_on() {
-    needs_recorder clang
+    needs_adoption
     spinner
     ignored=HUP start record -o out/t.gz ./spin
     kill -HUP "$job"

@@ -152,13 +152,15 @@ test_recordings_are_identical_wherever_they_run() {
     rmdir a-longer-folder
 }
 
-# Thread 0's stack ends at 0x1004010000, and the runtime keeps its top 4,096 + 992 bytes.
+# Thread 0's stack ends at 0x1004010000. The runtime keeps its top 4,096 + 992 bytes, of which the
+# last 16 are the start of main's frame.
 test_frames_do_not_move_with_the_arguments_or_the_runtime() {
     needs_recorder gcc
+    export CACHESIM_COMPILER=gcc
     echo 'int printf(const char *, ...); int main(int n, char **words) {
-        printf("%p %s", __builtin_frame_address(0), words[n - 1]); }' >frame.c
-    same '0x100400ec20 a' "$(cachesim record frame.c -- a 2>/dev/null)"
-    same '0x100400ec20 last' "$(cachesim record frame.c -- {1..30} last 2>/dev/null)"
+        printf("%p %s", __builtin_dwarf_cfa(), words[n - 1]); }' >frame.c
+    same '0x100400ec30 a' "$(cachesim record frame.c -- a 2>/dev/null)"
+    same '0x100400ec30 last' "$(cachesim record frame.c -- {1..30} last 2>/dev/null)"
     has ' 5000' "$(cachesim record frame.c -- {1..5000} 2>/dev/null)"
 }
 
@@ -217,8 +219,9 @@ test_what_cannot_be_recorded_is_refused_or_noted() {
     cc -c helper.c
     exits 0 record main.c helper.o
     has 'not recorded: helper.c' "$(cat stderr)"
-    has 'long double' "$(cat stderr)"
+    # On Arm, a long double has 16 bytes, which the hooks see.
     if [[ $(host_cpu) == x86_64 ]]; then
+        has 'long double' "$(cat stderr)"
         exits 0 record -o t.gz sum -mavx2 -- 1 1000
         has 'in spite of -mavx2' "$(cat stderr)"
         same 1000/500 "$(uses t.gz array)"

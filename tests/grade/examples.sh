@@ -39,6 +39,7 @@ test_mesi_lab() {
 
 # The published counts for these two blockings are 287 and 343, with 3 from the lab's own harness.
 test_transpose_lab() {
+    needs_sandbox
     needs_recorder clang
     example transpose-lab solution 8 'misses: 284,'
     example transpose-lab wrong-diagonal 6.93 'misses: 340,' 'transpose.c:6    340  b[j][i] = a[i][j];'
@@ -46,6 +47,7 @@ test_transpose_lab() {
 }
 
 test_false_sharing_lab() {
+    needs_sandbox
     needs_recorder clang
     example false-sharing-lab solution 10
     example false-sharing-lab wrong-neighbours 0 'count.c:10' 'counts[thread] +='
@@ -53,6 +55,7 @@ test_false_sharing_lab() {
 
 # 512 warps: a strided store takes 32 sectors, and a column of an unpadded tile 31 conflicts.
 test_coalescing_lab() {
+    needs_sandbox
     needs_recorder clang
     example coalescing-lab solution '6 4'
     example coalescing-lab wrong-strided '0 4' '16,384  out[column * n + row]'
@@ -61,8 +64,8 @@ test_coalescing_lab() {
 
 test_version_1_with_every_kind_of_task() {
     local fixture=$top/tests/fixtures/assignment-v1
+    needs_sandbox
     if ! grep -q 'define HAVE_RECORDER' "$build/config.h"; then
-        needs_sandbox
         refuses 'built without it' grade --uncontained "$fixture" "$fixture/submission"
         return
     fi
@@ -74,6 +77,7 @@ test_version_1_with_every_kind_of_task() {
 }
 
 test_the_lecturer_hears_what_gcc_misses() {
+    needs_sandbox
     local warning='Transpose: gcc does not record local arrays'
     mkdir lab
     cp "$examples"/transpose-lab/{assignment.yaml,driver.c} lab
@@ -85,6 +89,7 @@ test_the_lecturer_hears_what_gcc_misses() {
 }
 
 test_faulty_kernels() {
+    needs_sandbox
     needs_recorder clang
     local lab=$examples/transpose-lab
     put work/transpose.c 'void transpose(void) { oops }'
@@ -107,6 +112,7 @@ test_faulty_kernels() {
 }
 
 test_a_faulty_driver_is_the_lecturers_error() {
+    needs_sandbox
     needs_recorder clang
     cp -r "$examples/transpose-lab" lab
     chmod -R u+w lab

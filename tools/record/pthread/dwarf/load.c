@@ -297,6 +297,8 @@ static void add_symbol(void *context, const char *name, const GElf_Sym *symbol) 
         built->anchor_offset = symbol->st_value;
     } else if (GELF_ST_TYPE(symbol->st_info) == STT_OBJECT && symbol->st_size) {
         APPEND(built->globals, entry);
+    } else if (GELF_ST_TYPE(symbol->st_info) == STT_TLS && symbol->st_size) {
+        APPEND(built->thread_locals, entry); /* on Arm, the debug information does not place them */
     }
 }
 
