@@ -2,44 +2,52 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(srcdir)/sim -I$(srcdir)/tools -I$(srcdir)/tests \
 	-D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE \
 	-D_FILE_OFFSET_BITS=64 -DCS_DATA_FOLDER='"$(pkgdatadir)"' \
-	$(YAML_CFLAGS) $(ZLIB_CFLAGS) $(JANSSON_CFLAGS) $(CHECK_CFLAGS)
+	$(YAML_CFLAGS) $(ZLIB_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS) $(CHECK_CFLAGS)
 # Fused multiply-adds would make results differ from one processor to another.
 AM_CFLAGS = -std=c11 -ffp-contract=off -pthread -fvisibility=hidden $(WARNINGS)
 
-# The machine and its config: all that the installed library needs.
+include sim/cache/replacement/table.am
+include sim/cache/prefetch/table.am
+
+# All that the installed library needs. No header is listed anywhere: dist-hook finds them.
 noinst_LTLIBRARIES = libengine.la
-libengine_la_SOURCES = \
-	sim/api.c \
-	sim/base/bits.h sim/base/error.c sim/base/error.h sim/base/file.c sim/base/file.h \
-	sim/base/map.c sim/base/map.h sim/base/number.c sim/base/number.h sim/base/random.h \
-	sim/base/text.c sim/base/text.h sim/base/words.c sim/base/words.h \
-	sim/cache/cache.c sim/cache/cache.h sim/cache/index.c sim/cache/index.h sim/cache/prints.h \
-	sim/cache/replacement/lfu.c sim/cache/replacement/lfu_aging.c sim/cache/replacement/lru.c \
-	sim/cache/replacement/opt.c sim/cache/replacement/packed.h sim/cache/replacement/plru.c \
-	sim/cache/replacement/policy.h sim/cache/replacement/queue.h \
-	sim/cache/replacement/random.c sim/cache/shadow.c sim/cache/shadow.h sim/cache/streams.c \
-	sim/cache/streams.h \
-	sim/cachesim.h \
-	sim/coherence/bus.c sim/coherence/bus.h sim/coherence/core_set.h sim/coherence/directory.c \
-	sim/coherence/directory.h sim/coherence/messages.c sim/coherence/messages.h \
-	sim/coherence/network.c sim/coherence/network.h \
-	sim/config/builtin.c sim/config/builtin.h sim/config/caches.c sim/config/coherence.c \
-	sim/config/document.c sim/config/document.h sim/config/field.c sim/config/field.h \
-	sim/config/hierarchy.c sim/config/machine.c sim/config/machine.h sim/config/node.c \
-	sim/config/node.h sim/config/override.c sim/config/override.h sim/config/protocol.c \
-	sim/config/protocol.h sim/config/schema.c sim/config/sections.h \
-	sim/machine/access.c sim/machine/agent.c sim/machine/cascade.c sim/machine/cascade.h \
-	sim/machine/counters.c sim/machine/counters.h sim/machine/engine.h sim/machine/event.h \
-	sim/machine/evict.c sim/machine/extras.c sim/machine/feed.c sim/machine/machine.c \
-	sim/machine/machine.h sim/machine/paths.c sim/machine/transaction.c sim/machine/upkeep.c \
-	sim/trace/encoding.c sim/trace/encoding.h sim/trace/ref.h
-nodist_libengine_la_SOURCES = builtin_files.c
-libengine_la_LIBADD = $(YAML_LIBS)
+libengine_la_SOURCES = $(policies) $(prefetchers) \
+	sim/api.c sim/base/array.c sim/base/csv.c sim/base/encoding.c sim/base/error.c \
+	sim/base/file.c sim/base/map.c sim/base/number.c sim/base/output_file.c \
+	sim/base/process.c sim/base/string.c sim/base/temp_folder.c sim/base/text.c \
+	sim/base/thread_pool.c sim/base/words.c sim/cache/cache.c sim/cache/shadow_tags.c \
+	sim/cache/stream_buffers.c sim/cache/tag_table.c sim/coherence/directory.c \
+	sim/coherence/messages.c sim/coherence/network.c sim/coherence/protocol.c \
+	sim/coherence/snoop_filter.c sim/config/builtin.c sim/config/caches.c \
+	sim/config/coherence.c sim/config/document.c sim/config/field.c sim/config/gpu.c \
+	sim/config/hierarchy.c sim/config/host.c sim/config/machine.c sim/config/node.c \
+	sim/config/override.c sim/config/protocol.c sim/config/schema.c sim/config/sweep/axis.c \
+	sim/config/sweep/plan.c sim/config/sweep/values.c sim/machine/access.c \
+	sim/machine/controller.c sim/machine/counters.c sim/machine/eviction.c \
+	sim/machine/fast/batch.c sim/machine/fast/eligibility.c sim/machine/fast/filter.c \
+	sim/machine/fast/lone_core.c sim/machine/fast/lru_stacks.c sim/machine/fast/stack_array.c \
+	sim/machine/inclusion.c sim/machine/inspect.c sim/machine/machine.c \
+	sim/machine/maintenance.c sim/machine/prefetch.c sim/machine/reference.c \
+	sim/machine/transaction.c sim/machine/victim_cache.c sim/observe/attribution.c \
+	sim/observe/contention.c sim/observe/miss_classes.c sim/observe/sharing.c \
+	sim/observe/timeline.c sim/observe/value_check.c sim/observe/versions.c sim/run/driver.c \
+	sim/run/many_machines.c sim/run/model_check.c sim/run/opt_pass.c sim/run/reuse.c \
+	sim/run/sources.c sim/trace/chunker.c sim/trace/codec.c sim/trace/decode.c \
+	sim/trace/decode_avx2.c sim/trace/detect.c sim/trace/format.c sim/trace/formats/art.c \
+	sim/trace/formats/champsim.c sim/trace/formats/csv.c sim/trace/formats/din.c \
+	sim/trace/formats/jhu.c sim/trace/formats/lackey.c sim/trace/formats/plain.c \
+	sim/trace/formats/side.c sim/trace/line.c sim/trace/pipeline.c sim/trace/reader.c \
+	sim/trace/recorded/block.c sim/trace/recorded/lanes.c sim/trace/recorded/launches.c \
+	sim/trace/recorded/recording.c sim/trace/recorded/references.c \
+	sim/trace/recorded/symbols.c sim/trace/recorded/warp.c sim/trace/source.c \
+	sim/trace/statistics.c sim/trace/stream.c sim/trace/window.c
+nodist_libengine_la_SOURCES = builtin_files.c policy_table.c prefetcher_table.c
+libengine_la_LIBADD = $(YAML_LIBS) $(ZLIB_LIBS) $(CODEC_LIBS) -lm
 
 lib_LTLIBRARIES = libcachesim.la
 libcachesim_la_SOURCES =
 libcachesim_la_LIBADD = libengine.la
-libcachesim_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libcachesim_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 if VERSION_SCRIPT
 libcachesim_la_LDFLAGS += -Wl,--version-script=$(srcdir)/sim/cachesim.map
 endif
@@ -47,42 +55,38 @@ EXTRA_libcachesim_la_DEPENDENCIES = sim/cachesim.map
 include_HEADERS = sim/cachesim.h
 pkgconfig_DATA = cachesim.pc
 
-# Traces, analyses and reports, for the programs.
+# The rest, but for the commands' own files.
 noinst_LIBRARIES = libtools.a
 libtools_a_SOURCES = \
-	sim/analysis/attribution.c sim/analysis/attribution.h sim/analysis/checker.c \
-	sim/analysis/checker.h sim/analysis/classify.c sim/analysis/classify.h \
-	sim/analysis/contention.c sim/analysis/contention.h sim/analysis/foresight.c \
-	sim/analysis/foresight.h sim/analysis/run.c sim/analysis/run.h sim/analysis/sharing.c \
-	sim/analysis/sharing.h sim/analysis/simulation.c sim/analysis/simulation.h \
-	sim/analysis/verify.c sim/analysis/verify.h sim/analysis/versions.c \
-	sim/analysis/versions.h \
-	sim/report/blame.c sim/report/coherence_text.c sim/report/contention.c \
-	sim/report/contents.c sim/report/describe.c sim/report/json.c sim/report/json.h \
-	sim/report/report.h sim/report/run_data.c sim/report/run_text.c sim/report/table.c \
-	sim/report/table.h \
-	sim/trace/census.c sim/trace/census.h sim/trace/chunker.c sim/trace/chunker.h \
-	sim/trace/codec.c sim/trace/codec.h sim/trace/decode.c sim/trace/decode.h \
-	sim/trace/detect.c sim/trace/detect.h sim/trace/format.c sim/trace/format.h \
-	sim/trace/formats/art.c sim/trace/formats/champsim.c sim/trace/formats/csv.c \
-	sim/trace/formats/din.c sim/trace/formats/jhu.c sim/trace/formats/lackey.c \
-	sim/trace/formats/plain.c sim/trace/formats/side.c sim/trace/line.c sim/trace/line.h \
-	sim/trace/output.c sim/trace/output.h sim/trace/pipeline.c sim/trace/pipeline.h \
-	sim/trace/reader.c sim/trace/reader.h sim/trace/recorded/block.c \
-	sim/trace/recorded/block.h sim/trace/recorded/recording.c sim/trace/recorded/recording.h \
-	sim/trace/recorded/references.c sim/trace/recorded/references.h \
-	sim/trace/recorded/symbols.c sim/trace/recorded/symbols.h sim/trace/source.c \
-	sim/trace/source.h sim/trace/stream.c sim/trace/stream.h sim/trace/vector.c \
-	sim/trace/window.c sim/trace/window.h
-internals = libtools.a libengine.la $(ZLIB_LIBS) $(CODEC_LIBS) $(JANSSON_LIBS) -lm
+	sim/gpu/coalescer.c sim/gpu/memory.c sim/gpu/occupancy.c sim/gpu/scheduler.c \
+	sim/report/attribution.c sim/report/coherence_text.c sim/report/contention.c \
+	sim/report/contents.c sim/report/csv.c sim/report/describe.c sim/report/gpu/advice.c \
+	sim/report/gpu/attribution.c sim/report/gpu/result.c sim/report/gpu/text.c \
+	sim/report/json.c sim/report/result.c sim/report/reuse.c sim/report/sites.c \
+	sim/report/sweep/csv.c sim/report/sweep/results.c sim/report/sweep/shard.c \
+	sim/report/sweep/text.c sim/report/table.c sim/report/text.c tools/cli/console.c \
+	tools/cli/inputs.c tools/cli/options.c tools/sweep/slurm.c tools/sweep/sweep.c \
+	tools/tutor/amount.c tools/tutor/calc/formula.c tools/tutor/calc/givens.c \
+	tools/tutor/calc/report.c tools/tutor/calc/solver.c tools/tutor/calc/topics.c \
+	tools/tutor/calc/units.c tools/tutor/options.c tools/tutor/radix.c \
+	tools/tutor/split/fields.c tools/tutor/split/geometry.c tools/tutor/split/json.c \
+	tools/tutor/split/text.c tools/tutor/steps/c_lexer.c tools/tutor/steps/cost.c \
+	tools/tutor/steps/explanation.c tools/tutor/steps/json.c tools/tutor/steps/labels.c \
+	tools/tutor/steps/loop.c tools/tutor/steps/machine_options.c tools/tutor/steps/observer.c \
+	tools/tutor/steps/prices.c tools/tutor/steps/sequence.c \
+	tools/tutor/steps/sequence_parser.c tools/tutor/steps/sequence_resolver.c \
+	tools/tutor/steps/steps.c tools/tutor/steps/summary.c tools/tutor/steps/table.c \
+	tools/tutor/textbook.c tools/tutor/worksheet.c
+nodist_libtools_a_SOURCES =
+internals = libtools.a libengine.la $(JANSSON_LIBS) $(LIBDW_LIBS)
 
 bin_PROGRAMS = cachesim
 cachesim_SOURCES = \
-	tools/cachesim/commands.h tools/cachesim/config.c tools/cachesim/console.c \
-	tools/cachesim/console.h tools/cachesim/convert.c tools/cachesim/info.c \
-	tools/cachesim/inputs.c tools/cachesim/inputs.h tools/cachesim/main.c \
-	tools/cachesim/options.c tools/cachesim/options.h tools/cachesim/run.c \
-	tools/cachesim/verify.c
+	tools/cachesim/calc.c tools/cachesim/config.c tools/cachesim/convert.c \
+	tools/cachesim/csim.c tools/cachesim/grade.c tools/cachesim/info.c tools/cachesim/main.c \
+	tools/cachesim/quiz.c tools/cachesim/reuse.c tools/cachesim/run.c \
+	tools/cachesim/run_gpu.c tools/cachesim/split.c tools/cachesim/steps.c \
+	tools/cachesim/sweep.c tools/cachesim/verify.c
 cachesim_LDADD = $(internals)
 if STANDALONE
 cachesim_LDFLAGS = -all-static
@@ -101,7 +105,8 @@ uninstall-local:
 machines = \
 	configs/2way.yaml configs/cc-numa.yaml configs/dancehall.yaml configs/desktop.yaml \
 	configs/direct.yaml configs/fully-associative.yaml configs/shared-l2.yaml configs/smp.yaml \
-	configs/write-back.yaml configs/write-through.yaml
+	configs/write-back.yaml configs/write-through.yaml configs/gpus/a100.yaml \
+	configs/gpus/fermi.yaml configs/gpus/h100.yaml configs/gpus/t4.yaml
 protocols = \
 	configs/protocols/dragon.yaml configs/protocols/firefly.yaml configs/protocols/mesi.yaml \
 	configs/protocols/mesif.yaml configs/protocols/mi.yaml configs/protocols/moesi.yaml \
@@ -110,10 +115,14 @@ protocols = \
 samples = traces/sample.txt
 nobase_dist_pkgdata_DATA = $(machines) $(protocols) $(samples)
 dist_man_MANS = \
-	man/cachesim-config.5 man/cachesim-counting.7 man/cachesim-protocol.5 \
-	man/cachesim-record.1 man/cachesim-trace.5 man/cachesim.1 man/libcachesim.3
+	man/cachesim-assignment.5 man/cachesim-calc.1 man/cachesim-config.5 \
+	man/cachesim-counting.7 man/cachesim-csim.1 man/cachesim-cuda.7 man/cachesim-grade.1 \
+	man/cachesim-pages.7 man/cachesim-protocol.5 man/cachesim-quiz.1 man/cachesim-record.1 \
+	man/cachesim-reuse.1 man/cachesim-split.1 man/cachesim-steps.1 man/cachesim-sweep.1 \
+	man/cachesim-trace.5 man/cachesim.1 man/libcachesim.3
 nobase_dist_doc_DATA = README.md docs/architecture.md docs/grading.md docs/performance.md \
-	docs/picture.png docs/pictures.md docs/tutorial.md docs/validation.md examples/walk.c
+	docs/picture.png docs/pictures.md docs/tutorial.md docs/validation.md examples/walk.c \
+	examples/policy.c
 
 # man looks beside each folder of PATH, so the manual works without installing.
 all-local:
@@ -125,24 +134,41 @@ all-local:
 clean-local:
 	rm -rf share
 
-embedded = $(machines) $(protocols)
-builtin_files.c: $(embedded) build-aux/embed Makefile
-	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed cs_builtin_files $(srcdir) $(embedded) \
-	>$@.part && mv $@.part $@
+embed = $(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed
+builtin_files.c: $(machines) $(protocols) build-aux/embed Makefile
+	$(embed) cs_builtin_files $(srcdir) $(machines) $(protocols) >$@.part && mv $@.part $@
 
-CLEANFILES = builtin_files.c
-EXTRA_DIST = build-aux/embed sim/cachesim.map tools/cachesim/completion.bash tools/run tools/check \
-	tools/setup.sh tools/bench tests/cli/lib.bash $(cli_tests) tests/fixtures docs
+table = $(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/table
+policy_table.c: build-aux/table Makefile
+	$(table) policy cachesim_policy cache/replacement/policy.h $(policies) >$@.part && mv $@.part $@
+prefetcher_table.c: build-aux/table Makefile
+	$(table) prefetcher cs_prefetcher cache/prefetch/prefetcher.h $(prefetchers) >$@.part && \
+	mv $@.part $@
+
+CLEANFILES = $(nodist_libengine_la_SOURCES) $(nodist_libtools_a_SOURCES)
+EXTRA_DIST = build-aux/embed build-aux/table sim/cachesim.map tools/cachesim/completion.bash \
+	tools/run tools/check tools/scripts tests/cli/lib.bash tests/grade/lib.bash $(cli_tests) \
+	tests/fixtures tests/programs docs
+dist-hook:
+	(cd $(srcdir) && find sim tools tests -name node_modules -prune -o -name '*.h' -print | \
+		tar -cf - -T -) | (cd $(distdir) && chmod -R u+w . && tar -xf -)
 
 tests_unit_SOURCES = \
-	tests/api_test.c tests/coherence_test.c tests/decode_test.c tests/engine_test.c \
-	tests/harness.c tests/harness.h tests/model.c tests/model.h tests/recorded_test.c \
-	tests/tester_test.c tests/verify_test.c
+	tests/api_test.c tests/base_test.c tests/coherence_test.c tests/decode_test.c \
+	tests/engine_test.c tests/gpu_test.c tests/grade/grade_test.c tests/harness.c \
+	tests/model.c tests/recorded_test.c tests/reuse_test.c tests/sweep_test.c \
+	tests/tester_test.c tests/tutor/calc_test.c tests/tutor/geometry_test.c \
+	tests/verify_test.c
 tests_unit_LDADD = $(internals) $(CHECK_LIBS)
 cli_tests = \
-	tests/cli/coherence.sh tests/cli/config.sh tests/cli/install.sh tests/cli/interrupt.sh \
-	tests/cli/lessons.sh tests/cli/limits.sh tests/cli/manual.sh tests/cli/record.sh \
-	tests/cli/released.sh tests/cli/run.sh tests/cli/traces.sh
+	tests/cli/coherence.sh tests/cli/config.sh tests/cli/cuda.sh tests/cli/gpu.sh \
+	tests/cli/host.sh tests/cli/install.sh tests/cli/interrupt.sh tests/cli/lessons.sh \
+	tests/cli/limits.sh tests/cli/manual.sh tests/cli/pages.sh tests/cli/record.sh \
+	tests/cli/released.sh tests/cli/reuse.sh tests/cli/run.sh tests/cli/slurm.sh \
+	tests/cli/sweep.sh tests/cli/traces.sh tests/grade/examples.sh tests/grade/platforms.sh \
+	tests/grade/programs.sh tests/grade/quiz.sh tests/tutor/calc.sh tests/tutor/coherence.sh \
+	tests/tutor/published.sh tests/tutor/split.sh tests/tutor/steps.sh \
+	tests/tutor/tutorial.sh
 check_PROGRAMS =
 if HAVE_CHECK
 check_PROGRAMS += tests/unit
@@ -157,13 +183,10 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 BENCHMARKS = run coherence record cuda sweep grade
 bench: all
 	set -e; for name in $(BENCHMARKS); do \
-		CACHESIM_BUILD='$(abs_builddir)' $(srcdir)/tools/bench/$$name.sh; done
+		CACHESIM_BUILD='$(abs_builddir)' $(srcdir)/tools/scripts/bench/$$name.sh; done
 .PHONY: bench
 
 include tools/page/build.am
 include tools/record/build.am
-include tools/record/cuda/build.am
-include tools/study/build.am
-include tools/tutor/build.am
 include tools/grade/build.am
 include tests/fuzz/build.am

@@ -15,7 +15,7 @@ static void expect_states(const char *yaml, const char *trace, const char *expec
         cs_simulation run = simulate_text(yaml, prefix);
         cs_text_add(&got, got.length ? " " : "");
         for (unsigned core = 0; core < run.machine->core_count; core++) {
-            unsigned state = cs_agent_state(run.machine->cores[core], 0, NULL);
+            unsigned state = cs_coherence_state(run.machine->cores[core], 0, NULL);
             cs_text_add(&got, state ? run.machine->config.protocol.states[state].name : "-");
         }
         cs_simulation_free(&run);
@@ -38,14 +38,15 @@ static void expect_counts(const char *yaml, const char *trace, const char *expec
         cs_text_printf(&all, " %s=%d", cs_core_counters[i].name, (int)cs_core_total(machine, i));
     }
     for (unsigned i = 0; i < CS_MEMORY_COUNTERS; i++) {
-        cs_text_printf(&all, " memory.%s=%d", cs_memory_counters[i].name, (int)machine->memory[i]);
+        cs_text_printf(&all, " memory.%s=%d", cs_memory_counters[i].name,
+                       (int)machine->counts.memory[i]);
     }
     for (unsigned i = 0; i < CS_MESSAGE_KINDS; i++) {
         cs_text_printf(&all, " messages.%s=%d", cs_message_names[i], (int)traffic->messages[i]);
     }
     cs_text_printf(&all, " messages=%d hops=%d links=%d stale=%d ", (int)cs_message_total(traffic),
                    (int)traffic->hops, (int)traffic->links,
-                   (int)cs_checker_findings(run.checker)->stale_reads);
+                   (int)cs_checker_result(run.checker)->stale_reads);
     for (const char *at = expected; *at; at += *at == ' ') {
         char item[64];
         int length = (int)strcspn(at, " ");

@@ -92,7 +92,7 @@ static void compare(const cs_machine *machine, const model_counts *expected, boo
         REQUIRE(cs_core_total(machine, i) == expected->core[i], "%s differ on\n%s",
                 cs_core_counters[i].name, yaml);
     }
-    REQUIRE(memcmp(machine->memory, expected->memory, sizeof expected->memory) == 0,
+    REQUIRE(memcmp(machine->counts.memory, expected->memory, sizeof expected->memory) == 0,
             "memory traffic differs on\n%s", yaml);
 }
 
@@ -134,8 +134,8 @@ START_TEST(both_ways_of_searching_a_set_find_exactly_the_equal_bytes) {
             prints[way] = PICK(&random, bytes);
             expected |= (unsigned)(prints[way] == wanted) << way;
         }
-        REQUIRE(cs_prints_equal(prints, wanted) == expected &&
-                    cs_prints_equal_portable(prints, wanted) == expected,
+        REQUIRE(cs_match_partial_tags(prints, wanted) == expected &&
+                    cs_match_partial_tags_portable(prints, wanted) == expected,
                 "round %d", round);
     }
 }

@@ -1,6 +1,6 @@
 /* The coalescer, the banks and the warp format against plain models; occupancy against figures. */
-#include "analysis/gpu_run.h"
 #include "config/builtin.h"
+#include "gpu/scheduler.h"
 #include "harness.h"
 
 #include <stdio.h>

@@ -49,16 +49,7 @@ cs_config config_of(const char *yaml) {
 cs_simulation simulate(const cs_config *config, cs_run_options options, cs_batch batch) {
     cs_error error;
     cs_simulation simulation;
-    cs_foresight *foresight = NULL;
-    if (cs_needs_foresight(config)) {
-        foresight = cs_foresight_new(config, &error);
-        REQUIRE(foresight && cs_machine_feed(cs_foresight_machine(foresight), batch, &error), "%s",
-                error.message);
-    }
-    REQUIRE(cs_simulation_start(&simulation, config, &options, foresight, &error) &&
-                cs_simulation_feed(&simulation, batch, &error) &&
-                cs_simulation_finish(&simulation, &error),
-            "%s", error.message);
+    REQUIRE(cs_run_records(&simulation, config, &options, batch, &error), "%s", error.message);
     return simulation;
 }
 
@@ -94,11 +85,11 @@ void require_same_counts(const cs_machine *a, const cs_machine *b, bool classes,
             !memcmp(a->cores[core]->counts, b->cores[core]->counts, sizeof a->cores[core]->counts),
             "cycles or references differ on\n%s", yaml);
     }
-    REQUIRE(
-        a->bus_bytes == b->bus_bytes && a->banks[0] == b->banks[0] &&
-            !memcmp(a->memory, b->memory, sizeof a->memory) &&
-            (a->core_count == 1 || !memcmp(a->transitions, b->transitions, sizeof a->transitions)),
-        "traffic or transitions differ on\n%s", yaml);
+    REQUIRE(a->counts.bus_bytes == b->counts.bus_bytes && a->banks[0] == b->banks[0] &&
+                !memcmp(a->counts.memory, b->counts.memory, sizeof a->counts.memory) &&
+                (a->core_count == 1 || !memcmp(a->counts.transitions, b->counts.transitions,
+                                               sizeof a->counts.transitions)),
+            "traffic or transitions differ on\n%s", yaml);
 }
 
 int file_of(const void *bytes, size_t length) {

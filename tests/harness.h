@@ -2,8 +2,9 @@
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
-#include "analysis/simulation.h"
 #include "base/text.h"
+#include "machine/engine.h"
+#include "run/sources.h"
 
 #include <check.h>
 

@@ -56,17 +56,18 @@ static void touch(array *cache, line *found) {
     }
 }
 
+static bool has_policy(const array *cache, const char *name) {
+    return strcmp(cs_policy_names[cache->config->replacement], name) == 0;
+}
+
 static bool goes_before(const array *cache, const line *a, const line *b) {
-    switch (cache->config->replacement) {
-    case CS_FIFO:
+    if (has_policy(cache, "fifo")) {
         return a->filled < b->filled;
-    case CS_LFU:
-        return a->count < b->count || (a->count == b->count && a->used < b->used);
-    case CS_LFU_AGING:
-        return a->count < b->count;
-    default:
-        return a->used < b->used;
     }
+    if (has_policy(cache, "lfu")) {
+        return a->count < b->count || (a->count == b->count && a->used < b->used);
+    }
+    return has_policy(cache, "lfu-aging") ? a->count < b->count : a->used < b->used;
 }
 
 static line *choose(array *cache, unsigned first) {
@@ -78,7 +79,7 @@ static line *choose(array *cache, unsigned first) {
         }
         best = goes_before(cache, &set[way], best) ? &set[way] : best;
     }
-    if (cache->config->replacement != CS_PLRU || !cs_is_power_of_two(cache->ways)) {
+    if (!has_policy(cache, "plru") || !cs_is_power_of_two(cache->ways)) {
         return best;
     }
     unsigned node = 1;
@@ -92,7 +93,7 @@ static line *install(array *cache, uint64_t number, line *victim) {
     unsigned set = (unsigned)(number % cache->sets);
     line *place = choose(cache, set * cache->ways);
     *victim = *place;
-    if (victim->valid && cache->config->replacement == CS_LFU_AGING) {
+    if (victim->valid && has_policy(cache, "lfu-aging")) {
         cache->ages[set] = victim->count;
     }
     *place = (line){.number = number, .filled = ++cache->clock, .count = cache->ages[set]};
@@ -193,7 +194,7 @@ static void count(model *all, int index, request asked, uint64_t sectors, bool a
     uint64_t *counts = all->counts.caches[index];
     uint64_t *seen = &all->seen[index][asked.address / config->line % SEEN_LINES];
     line unused;
-    bool twin_hit =
+    bool shadow_hit =
         use(&all->twins[index], asked.address / config->line, sectors, allocates, &unused);
     bool pays_twice = !hit && !config->read_through && asked.kind != CACHESIM_WRITE;
     all->counts.core[CS_CYCLES] += asked.timed ? config->latency * (pays_twice ? 2 : 1) : 0;
@@ -201,7 +202,7 @@ static void count(model *all, int index, request asked, uint64_t sectors, bool a
     counts[hit ? CS_HITS : CS_MISSES]++;
     if (!hit) {
         counts[CS_READ_MISSES + asked.kind]++;
-        counts[twin_hit ? CS_CONFLICT : sectors & ~*seen ? CS_COMPULSORY : CS_CAPACITY]++;
+        counts[shadow_hit ? CS_CONFLICT : sectors & ~*seen ? CS_COMPULSORY : CS_CAPACITY]++;
         *seen |= sectors;
     }
 }

@@ -1,6 +1,6 @@
 /* The miss-ratio curve against the engine, and the working set against plain counting. */
 #include "harness.h"
-#include "study/reuse_report.h"
+#include "report/reuse.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Machines that run together, behind LRU stacks or not, against each run alone. */
 #include "harness.h"
+#include "machine/fast/stack_array.h"
 #include "report/report.h"
-#include "study/fleet.h"
-#include "study/stack_array.h"
+#include "run/many_machines.h"
 #include "trace/format.h"
 
 #include <stdio.h>
@@ -101,15 +101,15 @@ static int random_trace(cs_random *random, size_t length, size_t calm) {
     return fd;
 }
 
-static void compare(const cs_member *member, const cs_config *config, const cs_fleet *fleet,
+static void compare(const cs_member *member, const cs_config *config, const cs_many_machines *many,
                     cs_stream *stream, const char *yaml) {
     cs_simulation alone;
     cs_error error;
     REQUIRE(cs_stream_rewind(stream, &error), "%s", error.message);
-    if (cs_run(&alone, config, &fleet->options, stream, (cs_progress){0}, &error)) {
+    if (cs_run_stream(&alone, config, &many->options, stream, (cs_progress){0}, &error)) {
         REQUIRE(!cs_member_failed(member), "%s\n%s", member->failure.message, yaml);
-        json_t *expected = cs_run_json(&alone);
-        json_t *got = cs_run_json(&member->simulation);
+        json_t *expected = cs_result_of(&alone, NULL, NULL).tree;
+        json_t *got = cs_result_of(&member->simulation, NULL, NULL).tree;
         const char *key;
         json_t *value;
         json_object_foreach(expected, key, value) {
@@ -124,39 +124,39 @@ static void compare(const cs_member *member, const cs_config *config, const cs_f
 }
 
 /* Returns how many of the machines the stacks served to the end. */
-static size_t try_fleet(cs_random *random, size_t members, size_t length, size_t calm,
-                        cs_run_options options) {
+static size_t try_many(cs_random *random, size_t members, size_t length, size_t calm,
+                       cs_run_options options) {
     cs_config *configs = calloc(MOST_MEMBERS, sizeof *configs);
     cs_text yamls[MOST_MEMBERS] = {0};
-    cs_fleet fleet = {.members = calloc(MOST_MEMBERS, sizeof *fleet.members),
-                      .options = options,
-                      .jobs = 1 + cs_random_below(random, 4)};
+    cs_many_machines many = {.members = calloc(MOST_MEMBERS, sizeof *many.members),
+                             .options = options,
+                             .jobs = 1 + cs_random_below(random, 4)};
     const char *cores = chance(random, 4) ? "cores: 1" : "";
     cs_error error;
-    ck_assert(configs && fleet.members);
-    while (fleet.count < members) {
-        cs_text *yaml = &yamls[fleet.count];
+    ck_assert(configs && many.members);
+    while (many.count < members) {
+        cs_text *yaml = &yamls[many.count];
         cs_text_truncate(yaml, 0);
         random_machine(random, chance(random, 20) ? "cores: 2" : cores, yaml);
-        if (try_config(yaml->bytes, &configs[fleet.count], &error)) {
-            fleet.members[fleet.count].config = configs[fleet.count];
-            fleet.count++;
+        if (try_config(yaml->bytes, &configs[many.count], &error)) {
+            many.members[many.count].config = configs[many.count];
+            many.count++;
         }
     }
     int fd = random_trace(random, length, calm);
     ck_assert_int_eq(dup2(fd, STDIN_FILENO), STDIN_FILENO);
     cs_stream *stream = cs_stream_open(&(cs_stream_options){.rereadable = true}, &error);
-    REQUIRE(stream && cs_fleet_run(&fleet, stream, &error), "%s", error.message);
+    REQUIRE(stream && cs_run_many(&many, stream, &error), "%s", error.message);
     size_t stacked = 0;
-    for (size_t i = 0; i < fleet.count; i++) {
-        compare(&fleet.members[i], &configs[i], &fleet, stream, yamls[i].bytes);
-        stacked += fleet.members[i].stacked;
-        cs_simulation_free(&fleet.members[i].simulation);
+    for (size_t i = 0; i < many.count; i++) {
+        compare(&many.members[i], &configs[i], &many, stream, yamls[i].bytes);
+        stacked += many.members[i].stacked;
+        cs_simulation_free(&many.members[i].simulation);
         cs_text_free(&yamls[i]);
     }
     cs_stream_close(stream);
     close(fd);
-    free(fleet.members);
+    free(many.members);
     free(configs);
     return stacked;
 }
@@ -170,8 +170,8 @@ START_TEST(each_row_of_a_sweep_equals_the_single_run) {
         options.window.warmup = chance(&random, 3) ? cs_random_below(&random, LENGTH / 2) : 0;
         options.window.limit = chance(&random, 4) ? cs_random_below(&random, LENGTH) : 0;
         stacked +=
-            try_fleet(&random, MOST_MEMBERS, LENGTH,
-                      chance(&random, 2) ? LENGTH : cs_random_below(&random, LENGTH), options);
+            try_many(&random, MOST_MEMBERS, LENGTH,
+                     chance(&random, 2) ? LENGTH : cs_random_below(&random, LENGTH), options);
     }
     ck_assert_uint_gt(stacked, ROUNDS * MOST_MEMBERS / 10);
 }
@@ -181,8 +181,8 @@ START_TEST(so_it_does_over_several_blocks_of_the_trace) {
     enum { LENGTH = 75000 };
     cs_random random = {9};
     ck_assert_uint_gt(
-        try_fleet(&random, 8, LENGTH, LENGTH, (cs_run_options){.window.warmup = 70000}), 0);
-    ck_assert_uint_eq(try_fleet(&random, 8, LENGTH, 68000, (cs_run_options){0}), 0);
+        try_many(&random, 8, LENGTH, LENGTH, (cs_run_options){.window.warmup = 70000}), 0);
+    ck_assert_uint_eq(try_many(&random, 8, LENGTH, 68000, (cs_run_options){0}), 0);
 }
 END_TEST
 

@@ -1,6 +1,6 @@
 /* The random tester: tiny caches, colliding addresses, and a check of every value read. */
-#include "analysis/verify.h"
 #include "harness.h"
+#include "run/model_check.h"
 
 enum { REFERENCES = 600, ROUNDS = 6, CORES = 4 };
 
@@ -37,8 +37,8 @@ static void random_trace(cs_random *random, cs_ref *refs, size_t count, uint32_t
     }
 }
 
-static void note_cell(void *context, const cs_event *event) {
-    if (event->type == CS_EVENT_CELL) {
+static void note_transition(void *context, const cs_event *event) {
+    if (event->type == CS_EVENT_TRANSITION) {
         (*(cell_set *)context)[event->state][event->detail] = true;
     }
 }
@@ -46,15 +46,14 @@ static void note_cell(void *context, const cs_event *event) {
 /* False, with the reason, if coherence broke. Free the run either way. */
 static bool test(cs_simulation *run, const cs_config *config, cs_batch trace, cell_set *reached,
                  cs_error *why) {
-    cs_run_options options = {.check = true, .classify = true};
-    REQUIRE(cs_simulation_start(run, config, &options, NULL, why), "%s", why->message);
-    cs_machine_observe(run->machine, (cs_observer){reached, note_cell});
-    if (!cs_simulation_feed(run, trace, why) || !cs_simulation_finish(run, why)) {
+    cs_observer observer = {reached, note_transition, CS_EVENT_BIT(TRANSITION)};
+    cs_run_options options = {.check = true, .classify = true, .observer = &observer};
+    if (!cs_run_records(run, config, &options, trace, why)) {
         return false;
     }
-    const cs_findings *findings = cs_checker_findings(run->checker);
+    const cs_check_result *findings = cs_checker_result(run->checker);
     if (findings->kept) {
-        *why = cs_describe_violation(findings->first, &config->protocol);
+        cs_error_set(why, "%s", cs_describe_violation(findings->first, &config->protocol).text);
     }
     return !findings->kept;
 }
@@ -170,7 +169,7 @@ static cs_config one_level(const char *protocol) {
 
 static void require_every_cell(const char *name, cell_set *reached) {
     cs_config config = one_level(name);
-    cs_verdict_on_protocol verdict;
+    cs_model_check_result verdict;
     cs_error error;
     REQUIRE(cs_verify(&config, CORES, &verdict, &error), "%s", error.message);
     for (unsigned state = 0; state < config.protocol.state_count; state++) {
@@ -179,7 +178,7 @@ static void require_every_cell(const char *name, cell_set *reached) {
             bool reachable = verdict.reached[state][event];
             REQUIRE(!reachable || (*reached)[state][event], "%s: the tester never meets %s in %s",
                     name, cs_protocol_event_names[event], own->name);
-            REQUIRE(reachable == (own->on[event].presence == CS_CELL_DEFINED),
+            REQUIRE(reachable == (own->on[event].presence == CS_TRANSITION_DEFINED),
                     "%s: %s in %s should be marked impossible", name,
                     cs_protocol_event_names[event], own->name);
         }
@@ -201,14 +200,14 @@ START_TEST(every_pairing_is_coherent_and_every_reachable_cell_is_reached) {
 END_TEST
 
 /* The cell with one thing changed, for each `change` from 0 until this is false. */
-static bool mutate(cs_cell *cell, unsigned event, unsigned states, unsigned change) {
+static bool mutate(cs_transition *cell, unsigned event, unsigned states, unsigned change) {
     bool is_own = event == CS_ON_READ || event == CS_ON_WRITE;
     if (change < states) {
         cell->next = cell->next_if_shared = (uint8_t)(event == CS_ON_EVICT ? CS_INVALID : change);
     } else if (change < 2 * states) {
         cell->next_if_shared = is_own ? (uint8_t)(change - states) : cell->next;
     } else if (change == 2 * states) {
-        cell->presence = CS_CELL_MISSING;
+        cell->presence = CS_TRANSITION_MISSING;
     } else if (change == 2 * states + 1) {
         cell->transaction_count = cell->actions = 0;
     } else if (change <= 2 * states + 2 + CS_BUS_UPGR && is_own) {
@@ -221,7 +220,7 @@ static bool mutate(cs_cell *cell, unsigned event, unsigned states, unsigned chan
     }
     /* The reader of tables refuses an access that leaves the line invalid. */
     if (is_own && (cell->next == CS_INVALID || cell->next_if_shared == CS_INVALID)) {
-        cell->presence = CS_CELL_MISSING;
+        cell->presence = CS_TRANSITION_MISSING;
     }
     return true;
 }
@@ -249,10 +248,10 @@ START_TEST(verify_and_the_tester_agree_on_every_change_to_mesi) {
     for (unsigned i = 0; i < states * CS_PROTOCOL_EVENTS; i++) {
         unsigned state = i / CS_PROTOCOL_EVENTS;
         unsigned event = i % CS_PROTOCOL_EVENTS;
-        const cs_cell *original = &mesi.protocol.states[state].on[event];
-        for (unsigned change = 0; original->presence == CS_CELL_DEFINED; change++) {
+        const cs_transition *original = &mesi.protocol.states[state].on[event];
+        for (unsigned change = 0; original->presence == CS_TRANSITION_DEFINED; change++) {
             cs_config config = mesi;
-            cs_cell *cell = &config.protocol.states[state].on[event];
+            cs_transition *cell = &config.protocol.states[state].on[event];
             if (!mutate(cell, event, states, change)) {
                 break;
             }
@@ -260,7 +259,7 @@ START_TEST(verify_and_the_tester_agree_on_every_change_to_mesi) {
                 continue;
             }
             cs_protocol_derive(&config.protocol);
-            cs_verdict_on_protocol verdict;
+            cs_model_check_result verdict;
             cs_error error;
             REQUIRE(cs_verify(&config, 3, &verdict, &error), "%s", error.message);
             REQUIRE(verdict.coherent == tester_passes(&config),

@@ -1,16 +1,16 @@
-#include "analysis/verify.h"
 #include "harness.h"
+#include "run/model_check.h"
 
 #include <stdio.h>
 
-static cs_verdict_on_protocol verdict_on(const char *protocol, unsigned cores) {
+static cs_model_check_result verdict_on(const char *protocol, unsigned cores) {
     char yaml[200];
     (void)snprintf(yaml, sizeof yaml, "{caches: [{}], coherence: {protocol: %s}}", protocol);
     cs_config config = config_of(yaml);
-    cs_verdict_on_protocol verdict;
+    cs_model_check_result result;
     cs_error error;
-    REQUIRE(cs_verify(&config, cores, &verdict, &error), "%s", error.message);
-    return verdict;
+    REQUIRE(cs_verify(&config, cores, &result, &error), "%s", error.message);
+    return result;
 }
 
 /* Any set of the n caches can share the line. Each exclusive state adds n combinations, and an
@@ -35,20 +35,20 @@ START_TEST(shipped_protocols_reach_the_states_that_their_rules_allow) {
             {"wt-update", sharing},
         };
         for (size_t i = 0; i < CS_COUNT_OF(protocols); i++) {
-            cs_verdict_on_protocol verdict = verdict_on(protocols[i].name, n);
-            ck_assert_msg(verdict.coherent, "%s: %s", protocols[i].name, verdict.fault.message);
-            ck_assert_uint_eq(verdict.states, protocols[i].states);
+            cs_model_check_result result = verdict_on(protocols[i].name, n);
+            ck_assert_msg(result.coherent, "%s: %s", protocols[i].name, result.fault.message);
+            ck_assert_uint_eq(result.states, protocols[i].states);
         }
     }
 }
 END_TEST
 
 START_TEST(no_protocol_fails_on_a_write_and_then_a_read) {
-    cs_verdict_on_protocol verdict = verdict_on("none", 2);
-    ck_assert(!verdict.coherent);
-    ck_assert_uint_eq(verdict.step_count, 2);
-    ck_assert_int_eq(verdict.steps[1].move, CS_MOVE_READ);
-    ck_assert_uint_ne(verdict.steps[0].core, verdict.steps[1].core);
+    cs_model_check_result result = verdict_on("none", 2);
+    ck_assert(!result.coherent);
+    ck_assert_uint_eq(result.step_count, 2);
+    ck_assert_int_eq(result.steps[1].move, CS_MOVE_READ);
+    ck_assert_uint_ne(result.steps[0].core, result.steps[1].core);
 }
 END_TEST
 

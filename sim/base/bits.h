@@ -46,6 +46,22 @@ static inline uint64_t cs_max(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+static inline void cs_add_counts(uint64_t *sums, const uint64_t *parts, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        sums[i] += parts[i];
+    }
+}
+
+/* As qsort wants it. */
+static inline int cs_compare(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
+/* 0 of nothing. */
+static inline double cs_ratio(uint64_t part, uint64_t whole) {
+    return whole ? (double)part / (double)whole : 0;
+}
+
 static inline uint64_t cs_load_le64(const void *bytes) {
     uint64_t value;
     memcpy(&value, bytes, sizeof value);

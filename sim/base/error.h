@@ -1,33 +1,34 @@
-/* Failures travel up as a message; only a program prints one. */
+/* A function that can fail returns false or NULL, and fills in an error. Only a program prints one.
+ */
 #ifndef CS_BASE_ERROR_H
 #define CS_BASE_ERROR_H
 
+#include "base/string.h"
 #include "cachesim.h"
 
-#define CS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+typedef struct {
+    char message[sizeof(cs_string)];
+    cachesim_code code; /* CACHESIM_OK in one that is all zeros */
+} cs_error;
 
-typedef cachesim_error cs_error;
-
-/* The arguments may include the old message. */
+/* Blames the input. */
 void cs_error_set(cs_error *error, const char *format, ...) CS_PRINTF(2, 3);
+
+/* Keeps the code, for adding to a message. The arguments may include the old one. */
+void cs_error_reword(cs_error *error, const char *format, ...) CS_PRINTF(2, 3);
+
+void cs_error_set_no_memory(cs_error *error);
 
 static inline bool cs_false(void) {
     return false;
 }
 
-/* Sets the message and is false, for `return CS_FAIL(error, ...)`. */
+/* These are false, for `return CS_FAIL(error, ...)`. */
 #define CS_FAIL(error, ...) (cs_error_set(error, __VA_ARGS__), cs_false())
-#define CS_OUT_OF_MEMORY(error) CS_FAIL(error, "out of memory")
+#define CS_REWORD(error, ...) (cs_error_reword(error, __VA_ARGS__), cs_false())
+#define CS_OUT_OF_MEMORY(error) (cs_error_set_no_memory(error), cs_false())
 
 /* Fails with "subject: what errno means". */
 bool cs_fail_errno(cs_error *error, const char *subject, int number);
-
-/* A user's words, made safe to show: shortened, with control bytes escaped. */
-typedef struct {
-    char text[80];
-} cs_excerpt;
-
-cs_excerpt cs_excerpt_of(const char *bytes, size_t length);
-cs_excerpt cs_excerpt_string(const char *string);
 
 #endif

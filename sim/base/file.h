@@ -13,6 +13,9 @@ bool cs_copy_all(int from, const char *from_name, int to, const char *to_name, c
 /* Whether both paths exist, and lead to one file or folder. */
 bool cs_is_same_file(const char *one, const char *other);
 
+/* Removes a file, or a folder and all that is in it, as far as it can. It follows no link. */
+void cs_remove_tree(const char *path);
+
 /* A nameless file under $TMPDIR, which vanishes when it is closed. -1 on failure. */
 int cs_scratch_file(cs_error *error);
 

@@ -96,12 +96,6 @@ bool cs_text_read_file(cs_text *text, const char *path, size_t limit, cs_error *
     return !text->failed || CS_OUT_OF_MEMORY(error);
 }
 
-bool cs_ends_with(const char *string, const char *suffix) {
-    size_t length = strlen(string);
-    size_t tail = strlen(suffix);
-    return length >= tail && strcmp(string + length - tail, suffix) == 0;
-}
-
 /* The length of the UTF-8 character that starts here, or 0. */
 static size_t character_length(const unsigned char *bytes, size_t left) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};

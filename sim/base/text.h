@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 
-#include <stdarg.h>
-
 typedef struct {
     char *bytes;
     size_t length, capacity;
@@ -28,7 +26,5 @@ static inline const char *cs_text_string(const cs_text *text) {
 
 /* Appends a whole file, refusing one of more than `limit` bytes. */
 bool cs_text_read_file(cs_text *text, const char *path, size_t limit, cs_error *error);
-
-bool cs_ends_with(const char *string, const char *suffix);
 
 #endif

@@ -1,9 +1,11 @@
 #include "base/words.h"
 
+#include "base/array.h"
 #include "base/bits.h"
+#include "base/text.h"
 
 #include <ctype.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 
 enum { LONGEST_COMPARED = 48 };
@@ -66,12 +68,51 @@ const char *cs_nearest_word(const char *word, const char *const *names) {
     return nearest;
 }
 
-cs_word_list cs_list_words(const char *const *names) {
-    cs_word_list list = {{0}};
+cs_string cs_list_words(const char *const *names) {
+    cs_string list = {""};
     for (size_t i = 0; names[i]; i++) {
         const char *joint = names[i + 1] ? ", " : " or ";
-        size_t used = strlen(list.text);
-        (void)snprintf(list.text + used, sizeof list.text - used, "%s%s", i ? joint : "", names[i]);
+        cs_string_add(&list, "%s%s", i ? joint : "", names[i]);
     }
     return list;
+}
+
+void cs_words_add(cs_words *list, const char *word) {
+    size_t with_null = list->words ? list->count + 1 : 0;
+    char *copy = CS_EXTEND(list->words, with_null, list->count + 2) ? strdup(word) : NULL;
+    if (copy) {
+        list->words[list->count++] = copy;
+    } else {
+        list->failed = true;
+    }
+}
+
+void cs_words_printf(cs_words *list, const char *format, ...) {
+    cs_text word = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    cs_text_vprintf(&word, format, arguments);
+    va_end(arguments);
+    list->failed |= word.failed;
+    cs_words_add(list, cs_text_string(&word));
+    cs_text_free(&word);
+}
+
+void cs_words_add_all(cs_words *list, const char *const *words) {
+    for (; words && *words; words++) {
+        cs_words_add(list, *words);
+    }
+}
+
+void cs_words_extend(cs_words *list, const cs_words *more) {
+    list->failed |= more->failed;
+    cs_words_add_all(list, (const char *const *)more->words);
+}
+
+void cs_words_free(cs_words *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        free(list->words[i]);
+    }
+    free(list->words);
+    *list = (cs_words){0};
 }

@@ -1,8 +1,24 @@
-/* Matching a user's word against a list of names. Lists end with NULL. */
+/* Lists of words, which end with NULL: building one, and matching a user's word against one. */
 #ifndef CS_BASE_WORDS_H
 #define CS_BASE_WORDS_H
 
-#include <stddef.h>
+#include "base/string.h"
+
+/* Start it as {0}. It owns its words, and a NULL follows them. Running out of memory sets
+ * `failed`, so a builder checks once, at the end. */
+typedef struct {
+    char **words;
+    size_t count;
+    bool failed;
+} cs_words;
+
+void cs_words_add(cs_words *list, const char *word);
+void cs_words_printf(cs_words *list, const char *format, ...) CS_PRINTF(2, 3);
+void cs_words_add_all(cs_words *list, const char *const *words); /* up to a NULL; may be NULL */
+void cs_words_extend(cs_words *list, const cs_words *more);
+void cs_words_free(cs_words *list);
+
+#define CS_WORDS_ADD(list, ...) cs_words_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
 
 /* The index of `word`, ignoring case, or -1. */
 int cs_word_index(const char *word, const char *const *names);
@@ -10,11 +26,7 @@ int cs_word_index(const char *word, const char *const *names);
 /* The name that takes the fewest edits to reach from `word`. */
 const char *cs_nearest_word(const char *word, const char *const *names);
 
-typedef struct {
-    char text[400];
-} cs_word_list;
-
 /* "a, b or c" */
-cs_word_list cs_list_words(const char *const *names);
+cs_string cs_list_words(const char *const *names);
 
 #endif

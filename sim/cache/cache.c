@@ -1,25 +1,35 @@
 #include "cache/cache.h"
 
-#include "config/machine.h"
-
+#include <assert.h>
 #include <stdlib.h>
 
-static const cs_policy *const policies[] = {
-    [CS_LRU] = &cs_lru_policy,   [CS_FIFO] = &cs_fifo_policy,
-    [CS_LFU] = &cs_lfu_policy,   [CS_RANDOM] = &cs_random_policy,
-    [CS_PLRU] = &cs_plru_policy, [CS_LFU_AGING] = &cs_lfu_aging_policy,
-    [CS_OPT] = &cs_opt_policy,
-};
+static bool is_packed(const cs_cache_shape *shape) {
+    return shape->ways <= CS_NARROW_WAYS &&
+           (shape->policy == &cs_lru_policy || shape->policy == &cs_fifo_policy);
+}
 
-uint64_t cs_cache_footprint(const cs_cache_shape *shape) {
-    const cs_policy *policy = policies[shape->replacement];
-    bool wide = shape->ways > CS_NARROW_WAYS;
-    bool packed = !wide && shape->replacement <= CS_FIFO;
-    uint64_t slot = sizeof(uint64_t) + 3 + (wide ? CS_INDEX_BYTES_PER_SLOT : 0) +
-                    (packed ? 0 : policy->slot_bytes) +
+static size_t aligned(size_t bytes) {
+    return (bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+}
+
+static size_t set_stride(const cs_cache_shape *shape) {
+    const cachesim_policy *policy = shape->policy;
+    return is_packed(shape) ? 0
+                            : aligned(policy->set_bytes) + aligned(shape->ways * policy->way_bytes);
+}
+
+uint64_t cs_cache_host_bytes(const cs_cache_shape *shape) {
+    uint64_t slot = sizeof(uint64_t) + 3 +
+                    (shape->ways > CS_NARROW_WAYS ? CS_TAG_TABLE_BYTES_PER_SLOT : 0) +
                     (shape->has_sectors ? sizeof(cs_sectors) : 0);
-    return shape->sets *
-           (shape->ways * slot + policy->slot_bytes + policy->set_bytes + 3 * sizeof(uint64_t));
+    return shape->sets * (shape->ways * slot + set_stride(shape) + 3 * sizeof(uint64_t));
+}
+
+uint32_t cachesim_random(const cachesim_cache_set *set, uint32_t limit) {
+    cs_random random = {*set->random};
+    uint32_t number = cs_random_below(&random, limit);
+    *set->random = random.state;
+    return number;
 }
 
 static void *zeros(size_t count, size_t bytes, bool *ok) {
@@ -33,31 +43,32 @@ cs_cache *cs_cache_new(const cs_cache_shape *shape) {
     if (!cache) {
         return NULL;
     }
-    const cs_policy *policy = policies[shape->replacement];
     size_t slots = (size_t)shape->sets * shape->ways;
     bool wide = shape->ways > CS_NARROW_WAYS;
-    bool packed = !wide && shape->replacement <= CS_FIFO;
+    bool packed = is_packed(shape);
     bool ok = true;
     *cache = (cs_cache){
         .sets = shape->sets,
         .ways = shape->ways,
         .sets_are_power_of_two = cs_is_power_of_two(shape->sets),
-        .hits_promote = packed && shape->replacement == CS_LRU,
-        .policy = policy,
+        .hits_promote = packed && shape->policy == &cs_lru_policy,
+        .policy = shape->policy,
+        .set_stride = set_stride(shape),
+        .ways_offset = aligned(shape->policy->set_bytes),
         .random = {shape->seed},
     };
     cache->lines = zeros(slots, sizeof *cache->lines, &ok);
-    cache->prints = zeros(slots + CS_NARROW_WAYS, 1, &ok);
+    cache->partial_tags = zeros(slots + CS_NARROW_WAYS, 1, &ok);
     cache->status = zeros(slots, 1, &ok);
     cache->order = zeros(shape->sets, packed ? sizeof *cache->order : 0, &ok);
-    cache->per_slot = zeros(slots + shape->sets, packed ? 0 : policy->slot_bytes, &ok);
-    cache->per_set = zeros(shape->sets, packed ? 0 : policy->set_bytes, &ok);
+    cache->set_states = zeros(1, shape->sets * cache->set_stride + 1, &ok);
+    cache->cache_state = zeros(1, shape->policy->cache_bytes, &ok);
     cache->sectors = zeros(slots, shape->has_sectors ? sizeof *cache->sectors : 0, &ok);
     cache->writers = zeros(slots, shape->has_writers, &ok);
     cache->recent = zeros(shape->sets, shape->has_recent ? 2 * sizeof *cache->recent : 0, &ok);
-    cache->index = wide ? cs_index_new(shape->sets, shape->ways) : NULL;
+    cache->tag_table = wide ? cs_tag_table_new(shape->sets, shape->ways) : NULL;
     cache->all_ways = wide ? 0 : (1U << shape->ways) - 1;
-    if (!ok || (wide && !cache->index)) {
+    if (!ok || (wide && !cache->tag_table)) {
         cs_cache_free(cache);
         return NULL;
     }
@@ -69,54 +80,70 @@ void cs_cache_free(cs_cache *cache) {
         return;
     }
     free(cache->lines);
-    free(cache->prints);
+    free(cache->partial_tags);
     free(cache->status);
     free(cache->order);
-    free(cache->per_slot);
-    free(cache->per_set);
+    free(cache->set_states);
+    free(cache->cache_state);
     free(cache->sectors);
     free(cache->writers);
     free(cache->recent);
-    cs_index_free(cache->index);
+    cs_tag_table_free(cache->tag_table);
     free(cache);
 }
 
-CS_INLINE cs_removed take_out(cs_cache *cache, uint32_t set, uint32_t slot) {
-    if (!cache->order && cache->policy->removed) {
-        cache->policy->removed(cache, set, slot);
+CS_INLINE cs_removed take_out(cs_cache *cache, const cachesim_cache_set *view, uint32_t way) {
+    uint32_t slot = view->index * cache->ways + way;
+    if (!cache->order && cache->policy->remove) {
+        cache->policy->remove(view, way);
     }
-    if (cache->index) {
-        cs_index_remove(cache->index, cache->lines[slot], slot);
+    if (cache->tag_table) {
+        cs_tag_table_remove(cache->tag_table, cache->lines[slot], slot);
     }
     return cs_cache_contents(cache, slot);
 }
 
 cs_removed cs_cache_remove(cs_cache *cache, uint32_t set, uint32_t slot) {
-    cs_removed removed = take_out(cache, set, slot);
-    if (cache->index) {
-        cs_index_vacate(cache->index, set, slot);
+    assert(cache->partial_tags[slot]);
+    cachesim_cache_set view = cs_cache_view(cache, set);
+    cs_removed removed = take_out(cache, &view, slot - set * cache->ways);
+    if (cache->tag_table) {
+        cs_tag_table_vacate(cache->tag_table, set, slot);
     }
-    cache->prints[slot] = 0;
+    cache->partial_tags[slot] = 0;
     cache->status[slot] = 0;
-    cs_cache_forget(cache, set);
+    cs_cache_forget_recent(cache, set);
     return removed;
 }
 
+void cs_cache_touch_by_policy(cs_cache *cache, uint32_t set, uint32_t slot,
+                              const cachesim_access *access) {
+    cachesim_cache_set view = cs_cache_view(cache, set);
+    cache->policy->hit(&view, slot - set * cache->ways, access);
+}
+
 uint32_t cs_cache_claim_by_policy(cs_cache *cache, uint32_t set, uint64_t line,
-                                  cs_removed *victim) {
-    uint32_t slot = cache->index ? cs_index_take_vacancy(cache->index, set)
-                                 : cs_cache_narrow_vacancy(cache, set);
+                                  const cachesim_access *access, cs_removed *victim) {
+    cachesim_cache_set view = cs_cache_view(cache, set);
+    uint32_t base = set * cache->ways;
+    uint32_t slot = cache->tag_table ? cs_tag_table_take_vacancy(cache->tag_table, set)
+                                     : cs_cache_narrow_vacancy(cache, set);
     if (slot == CS_NO_SLOT) {
-        slot = cache->policy->victim(cache, set);
-        *victim = take_out(cache, set, slot);
+        uint32_t way = cache->policy->victim(&view, access);
+        if (CS_UNLIKELY(way >= cache->ways)) {
+            cache->policy_failed = true;
+            way = 0;
+        }
+        slot = base + way;
+        *victim = take_out(cache, &view, way);
     } else {
         *victim = (cs_removed){0};
     }
-    if (cache->index) {
-        cs_index_add(cache->index, line, slot);
+    if (cache->tag_table) {
+        cs_tag_table_add(cache->tag_table, line, slot);
     }
-    if (cache->policy->filled) {
-        cache->policy->filled(cache, set, slot);
+    if (cache->policy->fill) {
+        cache->policy->fill(&view, slot - base, access);
     }
     cs_cache_occupy(cache, set, slot, line);
     return slot;
@@ -132,15 +159,20 @@ void cs_cache_restore(cs_cache *cache, uint32_t slot, const cs_removed *removed)
     }
 }
 
-uint32_t cs_cache_list(const cs_cache *cache, uint32_t set, uint32_t *slots) {
-    if (!cache->order && cache->policy->list) {
-        return cache->policy->list(cache, set, slots);
+uint32_t cs_cache_list(cs_cache *cache, uint32_t set, uint32_t *slots) {
+    if (!cache->order && cache->policy->order) {
+        cachesim_cache_set view = cs_cache_view(cache, set);
+        uint32_t count = cache->policy->order(&view, slots);
+        for (uint32_t i = 0; i < count; i++) {
+            slots[i] += set * cache->ways;
+        }
+        return count;
     }
     uint32_t count = 0;
     for (uint32_t i = 0; i < cache->ways; i++) {
         uint32_t way = cache->order ? cs_packed_at(cache->order[set], cache->ways - 1 - i) : i;
         uint32_t slot = set * cache->ways + way;
-        if (cache->prints[slot]) {
+        if (cache->partial_tags[slot]) {
             slots[count++] = slot;
         }
     }

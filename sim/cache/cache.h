@@ -1,23 +1,23 @@
 /* One array of lines: finding, replacing and removing them. It knows nothing of other levels.
  *
  * A slot is set * ways + way. Sets of up to 16 ways are searched all at once through
- * one-byte fingerprints; wider ones go through a hash table. Either way an access takes constant
+ * partial tags; wider ones go through a hash table. Either way an access takes constant
  * time. All state starts as zeros, so the untouched part of a large cache costs no memory. */
 #ifndef CS_CACHE_CACHE_H
 #define CS_CACHE_CACHE_H
 
 #include "base/random.h"
-#include "cache/index.h"
-#include "cache/prints.h"
+#include "cache/partial_tags.h"
 #include "cache/replacement/packed.h"
 #include "cache/replacement/policy.h"
+#include "cache/tag_table.h"
 
 /* A line's status is its protocol state and this bit. */
 enum { CS_DIRTY = 0x80, CS_STATE_MASK = 0x7F };
 
 typedef struct {
     uint32_t sets, ways;
-    unsigned replacement;
+    const cachesim_policy *policy;
     uint64_t seed;
     bool has_sectors, has_writers;
     bool has_recent;
@@ -37,36 +37,37 @@ typedef struct {
     bool valid;
 } cs_removed;
 
-struct cs_cache {
+typedef struct {
     uint32_t sets, ways;
     bool sets_are_power_of_two;
-    uint64_t *lines;
-    uint8_t *prints; /* 0 for an empty slot */
+    uint64_t *lines;       /* line numbers, which serve as tags */
+    uint8_t *partial_tags; /* 0 for an empty slot */
     uint8_t *status;
-    unsigned all_ways; /* of a narrow set: a bit each */
-    cs_index *index;   /* of wide sets only */
+    unsigned all_ways;       /* of a narrow set: a bit each */
+    cs_tag_table *tag_table; /* of wide sets only */
 
     uint64_t *order; /* of narrow sets under LRU and FIFO, which then need no hooks */
     bool hits_promote;
-    const cs_policy *policy;
-    void *per_slot, *per_set; /* the policy's; per_slot has one more for each set */
+    const cachesim_policy *policy;
+    char *set_states; /* the policy's: each set's own, and then that of its ways */
+    size_t set_stride, ways_offset;
+    void *cache_state;
     cs_random random;
-    uint64_t next_use; /* for opt: when the line of the current access is next wanted */
+    bool policy_failed; /* it has named a victim that is no way */
 
     cs_sectors *sectors; /* optional */
     uint8_t *writers;    /* optional: the core that made each line dirty */
 
-    /* Optional, two for each set: 1 + a line that can be read, or written, with no change to
-     * anything but counts. The owner fills them; any change to the set clears them. */
+    /* Optional, for machine/fast/filter.h, which fills it. Any change to a set clears its two. */
     uint64_t *recent;
-};
+} cs_cache;
 
 /* NULL when memory runs out. */
 cs_cache *cs_cache_new(const cs_cache_shape *shape);
 void cs_cache_free(cs_cache *cache);
 
 /* An upper bound on the memory that such a cache can come to use. */
-uint64_t cs_cache_footprint(const cs_cache_shape *shape);
+uint64_t cs_cache_host_bytes(const cs_cache_shape *shape);
 
 cs_removed cs_cache_remove(cs_cache *cache, uint32_t set, uint32_t slot);
 
@@ -74,10 +75,25 @@ cs_removed cs_cache_remove(cs_cache *cache, uint32_t set, uint32_t slot);
 void cs_cache_restore(cs_cache *cache, uint32_t slot, const cs_removed *removed);
 
 /* Lists the occupied slots of a set, the next victim first if the policy keeps an order. */
-uint32_t cs_cache_list(const cs_cache *cache, uint32_t set, uint32_t *slots);
+uint32_t cs_cache_list(cs_cache *cache, uint32_t set, uint32_t *slots);
 
-/* cs_cache_claim for caches that have no packed order. */
-uint32_t cs_cache_claim_by_policy(cs_cache *cache, uint32_t set, uint64_t line, cs_removed *victim);
+/* cs_cache_touch and cs_cache_claim, for caches that have no packed order. */
+void cs_cache_touch_by_policy(cs_cache *cache, uint32_t set, uint32_t slot,
+                              const cachesim_access *access);
+uint32_t cs_cache_claim_by_policy(cs_cache *cache, uint32_t set, uint64_t line,
+                                  const cachesim_access *access, cs_removed *victim);
+
+/* A set as its policy sees it. */
+CS_INLINE cachesim_cache_set cs_cache_view(cs_cache *cache, uint32_t set) {
+    char *state = cache->set_states + set * cache->set_stride;
+    return (cachesim_cache_set){set,
+                                cache->ways,
+                                state + cache->ways_offset,
+                                state,
+                                cache->cache_state,
+                                cache->policy->context,
+                                &cache->random.state};
+}
 
 CS_INLINE uint32_t cs_cache_set(const cs_cache *cache, uint64_t line) {
     return (uint32_t)(CS_LIKELY(cache->sets_are_power_of_two) ? line & (cache->sets - 1)
@@ -85,12 +101,12 @@ CS_INLINE uint32_t cs_cache_set(const cs_cache *cache, uint64_t line) {
 }
 
 CS_INLINE uint32_t cs_cache_find(const cs_cache *cache, uint32_t set, uint64_t line) {
-    if (CS_UNLIKELY(cache->index)) {
-        return cs_index_find(cache->index, cache->lines, line);
+    if (CS_UNLIKELY(cache->tag_table)) {
+        return cs_tag_table_find(cache->tag_table, cache->lines, line);
     }
     uint32_t base = set * cache->ways;
     unsigned matches =
-        cs_prints_equal(cache->prints + base, cs_fingerprint(line)) & cache->all_ways;
+        cs_match_partial_tags(cache->partial_tags + base, cs_partial_tag(line)) & cache->all_ways;
     for (; matches; matches &= matches - 1) {
         uint32_t slot = base + cs_lowest_bit(matches);
         if (CS_LIKELY(cache->lines[slot] == line)) {
@@ -101,28 +117,30 @@ CS_INLINE uint32_t cs_cache_find(const cs_cache *cache, uint32_t set, uint64_t l
 }
 
 CS_INLINE bool cs_cache_slot_has(const cs_cache *cache, uint32_t slot, uint64_t line) {
-    return cache->prints[slot] && cache->lines[slot] == line;
+    return cache->partial_tags[slot] && cache->lines[slot] == line;
 }
 
-CS_INLINE void cs_cache_forget(cs_cache *cache, uint32_t set) {
+CS_INLINE void cs_cache_forget_recent(cs_cache *cache, uint32_t set) {
     if (cache->recent) {
         cache->recent[2 * (size_t)set] = cache->recent[2 * (size_t)set + 1] = 0;
     }
 }
 
-CS_INLINE void cs_cache_touch(cs_cache *cache, uint32_t set, uint32_t slot) {
+/* Tells the policy of a hit. */
+CS_INLINE void cs_cache_touch(cs_cache *cache, uint32_t set, uint32_t slot,
+                              const cachesim_access *access) {
     if (CS_LIKELY(cache->hits_promote)) {
         cs_packed_promote(&cache->order[set], slot - set * cache->ways);
     } else if (!cache->order && cache->policy->hit) {
-        cache->policy->hit(cache, set, slot);
+        cs_cache_touch_by_policy(cache, set, slot, access);
     }
-    cs_cache_forget(cache, set);
+    cs_cache_forget_recent(cache, set);
 }
 
 /* The lowest empty slot of a narrow set, or CS_NO_SLOT. */
 CS_INLINE uint32_t cs_cache_narrow_vacancy(const cs_cache *cache, uint32_t set) {
     uint32_t base = set * cache->ways;
-    unsigned empty = cs_prints_equal(cache->prints + base, 0) & cache->all_ways;
+    unsigned empty = cs_match_partial_tags(cache->partial_tags + base, 0) & cache->all_ways;
     return CS_LIKELY(empty == 0) ? CS_NO_SLOT : base + cs_lowest_bit(empty);
 }
 
@@ -138,19 +156,19 @@ CS_INLINE cs_removed cs_cache_contents(const cs_cache *cache, uint32_t slot) {
 
 CS_INLINE void cs_cache_occupy(cs_cache *cache, uint32_t set, uint32_t slot, uint64_t line) {
     cache->lines[slot] = line;
-    cache->prints[slot] = cs_fingerprint(line);
+    cache->partial_tags[slot] = cs_partial_tag(line);
     cache->status[slot] = 0;
     if (CS_UNLIKELY(cache->sectors)) {
         cache->sectors[slot] = (cs_sectors){0};
     }
-    cs_cache_forget(cache, set);
+    cs_cache_forget_recent(cache, set);
 }
 
 /* Gives an absent line a slot: the lowest empty one, else the policy's victim's. */
 CS_INLINE uint32_t cs_cache_claim(cs_cache *cache, uint32_t set, uint64_t line,
-                                  cs_removed *victim) {
+                                  const cachesim_access *access, cs_removed *victim) {
     if (CS_UNLIKELY(!cache->order)) {
-        return cs_cache_claim_by_policy(cache, set, line, victim);
+        return cs_cache_claim_by_policy(cache, set, line, access, victim);
     }
     uint32_t slot = cs_cache_narrow_vacancy(cache, set);
     if (CS_LIKELY(slot == CS_NO_SLOT)) {

@@ -3,8 +3,8 @@
 #define CS_COHERENCE_CORE_SET_H
 
 #include "base/bits.h"
-#include "config/machine.h"
 
+enum { CS_MAX_CORES = 256 };
 enum { CS_CORE_WORDS = CS_MAX_CORES / 64, CS_NO_CORE = -1 };
 
 typedef struct {

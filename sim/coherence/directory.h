@@ -5,7 +5,17 @@
 
 #include "base/map.h"
 #include "coherence/core_set.h"
-#include "coherence/network.h"
+#include "coherence/protocol.h"
+
+typedef enum { CS_FULL_VECTOR, CS_COARSE_VECTOR, CS_LIMITED_POINTERS } cs_sharer_format;
+typedef enum { CS_INTERLEAVED_HOMES, CS_FIRST_TOUCH_HOMES } cs_home_rule;
+
+typedef struct {
+    unsigned sharers, group, pointers;
+    unsigned homes;
+    uint64_t page;
+    bool forwarding;
+} cs_directory_config;
 
 typedef enum { CS_ENTRY_UNCACHED, CS_ENTRY_SHARED, CS_ENTRY_MODIFIED } cs_entry_state;
 

@@ -1,5 +1,7 @@
 #include "coherence/messages.h"
 
+#include "coherence/protocol.h"
+
 #define X(constant, name) name,
 const char *const cs_message_names[] = {CS_MESSAGE_LIST(X) NULL};
 #undef X
@@ -11,14 +13,14 @@ typedef struct {
 
 static path post(cs_messenger *messenger, path before, cs_message kind, unsigned from, unsigned to,
                  unsigned payload) {
-    const cs_network_config *config = &messenger->config->network;
+    const cs_network_config *config = messenger->config;
     cs_traffic *traffic = &messenger->traffic;
     unsigned links = config->placement == CS_DANCEHALL
                          ? messenger->network.diameter
                          : cs_network_distance(&messenger->network, from, to);
     traffic->messages[kind]++;
-    if (messenger->overhear) {
-        messenger->overhear(messenger->listener, kind, from, to);
+    if (messenger->notify) {
+        messenger->notify(messenger->listener, kind, from, to);
     }
     if (links == 0) {
         traffic->local_messages++;
@@ -39,8 +41,8 @@ void cs_send_message(cs_messenger *messenger, cs_message kind, unsigned core, un
     post(messenger, (path){0}, kind, from_home ? home : core, from_home ? core : home, 0);
 }
 
-static cs_message request_for(unsigned transaction) {
-    switch (transaction) {
+static cs_message request_for(unsigned command) {
+    switch (command) {
     case CS_BUS_RD:
         return CS_MESSAGE_READ;
     case CS_BUS_RDX:
@@ -52,29 +54,27 @@ static cs_message request_for(unsigned transaction) {
     }
 }
 
-static path converse(cs_messenger *messenger, const cs_dialogue *dialogue) {
-    unsigned requester = dialogue->requester;
-    unsigned home = dialogue->home;
-    path request = post(messenger, (path){0}, request_for(dialogue->transaction), requester, home,
-                        dialogue->bytes_written);
+static path send_all(cs_messenger *messenger, const cs_home_request *asked) {
+    unsigned requester = asked->requester;
+    unsigned home = asked->home;
+    path request = post(messenger, (path){0}, request_for(asked->command), requester, home,
+                        asked->bytes_written);
     path home_ready = request;
     path direct = {0};
-    bool forwarded = dialogue->owner_supplied && messenger->config->directory.forwarding;
-    if (dialogue->owner != CS_NO_CORE) {
-        unsigned owner = (unsigned)dialogue->owner;
-        path asked = post(messenger, request, CS_MESSAGE_FORWARD, home, owner, 0);
-        cs_message answer =
-            dialogue->owner_supplied && !forwarded ? CS_MESSAGE_DATA : CS_MESSAGE_ACK;
-        path answered =
-            post(messenger, asked, dialogue->owner_flushed ? CS_MESSAGE_WRITEBACK : answer, owner,
-                 home, 0);
+    bool forwarded = asked->owner_supplied && messenger->forwarding;
+    if (asked->owner != CS_NO_CORE) {
+        unsigned owner = (unsigned)asked->owner;
+        path forward = post(messenger, request, CS_MESSAGE_FORWARD, home, owner, 0);
+        cs_message answer = asked->owner_supplied && !forwarded ? CS_MESSAGE_DATA : CS_MESSAGE_ACK;
+        path answered = post(messenger, forward,
+                             asked->owner_flushed ? CS_MESSAGE_WRITEBACK : answer, owner, home, 0);
         if (forwarded) {
-            direct = post(messenger, asked, CS_MESSAGE_DATA, owner, requester, 0);
+            direct = post(messenger, forward, CS_MESSAGE_DATA, owner, requester, 0);
         } else {
             home_ready = answered;
         }
     }
-    cs_core_set sharers = dialogue->invalidated;
+    cs_core_set sharers = asked->invalidated;
     if (forwarded && cs_core_set_is_empty(&sharers)) {
         return direct;
     }
@@ -83,14 +83,14 @@ static path converse(cs_messenger *messenger, const cs_dialogue *dialogue) {
         home_ready =
             longer(home_ready, post(messenger, told, CS_MESSAGE_ACK, (unsigned)core, home, 0));
     }
-    cs_message reply = dialogue->wants_data && !forwarded ? CS_MESSAGE_DATA : CS_MESSAGE_GRANT;
+    cs_message reply = asked->wants_data && !forwarded ? CS_MESSAGE_DATA : CS_MESSAGE_GRANT;
     return longer(direct, post(messenger, home_ready, reply, home, requester, 0));
 }
 
-uint64_t cs_send_dialogue(cs_messenger *messenger, const cs_dialogue *dialogue) {
-    const cs_network_config *config = &messenger->config->network;
-    path waited = converse(messenger, dialogue);
-    bool local = config->placement == CS_NUMA && dialogue->home == dialogue->requester;
+uint64_t cs_send_messages(cs_messenger *messenger, const cs_home_request *asked) {
+    const cs_network_config *config = messenger->config;
+    path waited = send_all(messenger, asked);
+    bool local = config->placement == CS_NUMA && asked->home == asked->requester;
     messenger->traffic.hops += waited.hops;
     messenger->traffic.local_requests += local;
     messenger->traffic.remote_requests += !local;

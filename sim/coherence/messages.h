@@ -34,27 +34,28 @@ typedef struct {
 } cs_traffic;
 
 typedef struct {
-    const cs_coherence_config *config;
+    const cs_network_config *config;
+    bool forwarding; /* an owner sends its data straight to the requester */
     cs_network network;
     unsigned line_bytes;
     cs_traffic traffic;
-    void *listener; /* `overhear`, unless it is NULL, is told of each message */
-    void (*overhear)(void *listener, cs_message kind, unsigned from, unsigned to);
+    void *listener; /* `notify`, unless it is NULL, is told of each message */
+    void (*notify)(void *listener, cs_message kind, unsigned from, unsigned to);
 } cs_messenger;
 
 /* A request, and what the other caches did about it. */
 typedef struct {
-    unsigned transaction;
+    unsigned command;
     unsigned requester, home;
     int owner; /* that the home turned to, or CS_NO_CORE */
     bool owner_supplied, owner_flushed;
     bool wants_data;
     unsigned bytes_written;
     cs_core_set invalidated;
-} cs_dialogue;
+} cs_home_request;
 
 /* Counts the messages, and returns the cycles that the network adds for the requester. */
-uint64_t cs_send_dialogue(cs_messenger *messenger, const cs_dialogue *dialogue);
+uint64_t cs_send_messages(cs_messenger *messenger, const cs_home_request *asked);
 
 /* One message, either way, between a core and a home. */
 void cs_send_message(cs_messenger *messenger, cs_message kind, unsigned core, unsigned home);

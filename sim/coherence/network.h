@@ -2,7 +2,24 @@
 #ifndef CS_COHERENCE_NETWORK_H
 #define CS_COHERENCE_NETWORK_H
 
-#include "config/machine.h"
+#include "base/bits.h"
+
+typedef enum { CS_NUMA, CS_DANCEHALL } cs_placement;
+typedef enum {
+    CS_CROSSBAR,
+    CS_RING,
+    CS_MESH,
+    CS_TORUS,
+    CS_HYPERCUBE,
+    CS_TREE,
+    CS_MULTISTAGE
+} cs_topology;
+
+typedef struct {
+    unsigned topology, placement;
+    unsigned local_latency, remote_latency, link_latency;
+    unsigned header;
+} cs_network_config;
 
 typedef struct {
     unsigned topology, nodes;

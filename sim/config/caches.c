@@ -122,7 +122,7 @@ static bool check_features(const cs_node *entry, const cs_cache_config *cache, c
                         "64 parts",
                         cache->line);
     }
-    if (cache->replacement == CS_PLRU && !cs_is_power_of_two(cache->ways)) {
+    if (cache->policy == &cs_plru_policy && !cs_is_power_of_two(cache->ways)) {
         return CS_BLAME(value_or_entry(entry, "replacement"), error,
                         "plru needs a number of ways that is a power of two, not %u", cache->ways);
     }
@@ -136,7 +136,7 @@ static bool check_features(const cs_node *entry, const cs_cache_config *cache, c
                         "an exclusive cache holds only the victims from above, so it cannot have "
                         "sector, prefetch, streams or victim");
     }
-    if (cache->replacement == CS_OPT && (cache->prefetch || cache->shared)) {
+    if (cache->policy == &cs_opt_policy && (cache->prefetch || cache->shared)) {
         return CS_BLAME(value_or_entry(entry, "replacement"), error,
                         "opt needs a private cache without prefetch");
     }
@@ -181,6 +181,7 @@ static bool read_cache(const cs_node *entry, cs_config *config, cs_error *error)
     }
     cs_name_cache(entry, previous ? previous->level : 0, cache);
     fill_defaults(entry, config, cache);
+    cache->policy = cs_policy_table[cache->replacement];
     if (cache->level > config->caches->level && !cs_node_get(entry, "size")) {
         return CS_BLAME(entry, error, "%s needs a size", cs_excerpt_string(cache->name).text);
     }

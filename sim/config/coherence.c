@@ -75,7 +75,7 @@ static bool choose_protocol(const cs_node *root, cs_config *config, cs_error *er
     }
     /* One core needs no protocol, so any caches will do until a second appears. */
     if (!check_agent(root, config, &config->why_one_core)) {
-        if (config->cores > 1 || config->coherence.interconnect == CS_DIRECTORY) {
+        if (config->cores > 1 || cs_has_directory(config)) {
             *error = config->why_one_core;
             return false;
         }
@@ -98,7 +98,7 @@ static bool check_directory(const cs_node *section, const cs_config *config, cs_
     }
     for (const cs_state *state = protocol->states + 1;
          state < protocol->states + protocol->state_count; state++) {
-        if (!state->on[CS_BUS_RD].quiet && !state->owner && !state->dirty && !state->exclusive) {
+        if (!state->on[CS_BUS_RD].silent && !state->owner && !state->dirty && !state->exclusive) {
             return CS_BLAME(place, error,
                             "a directory tells only the owner of a read, but state %s "
                             "of %s reacts to BusRd; mark it owner: true, or use interconnect: bus",

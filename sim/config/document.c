@@ -1,7 +1,7 @@
 #include "config/document.h"
 
+#include "base/encoding.h"
 #include "base/text.h"
-#include "trace/encoding.h"
 
 #include <yaml.h>
 
@@ -193,18 +193,12 @@ static cs_node *parse(const char *bytes, size_t length, const char *origin, bool
     return root;
 }
 
-/* YAML forbids tabs in indentation, and takes a pasted no-break space for a letter. */
-static void copy_with_plain_blanks(cs_text *to, const char *from) {
+/* YAML forbids tabs in indentation. */
+static void expand_tabs(const char *from, cs_text *to) {
     /* Where some lines start with spaces, the tabs stand for eight; else for one level. */
     size_t tab = strstr(from, "\n  ") ? 8 : 2;
-    bool indenting = true;
-    for (; *from; from++) {
-        if (strncmp(from, "\xEF\xBB\xBF", 3) == 0) {
-            from += 2;
-        } else if (strncmp(from, "\xC2\xA0", 2) == 0) {
-            cs_text_add(to, " ");
-            from++;
-        } else if (*from == '\t') {
+    for (bool indenting = true; *from; from++) {
+        if (*from == '\t') {
             cs_text_repeat(to, ' ', indenting ? tab : 1);
         } else {
             indenting = *from == '\n' || (indenting && *from == ' ');
@@ -214,27 +208,16 @@ static void copy_with_plain_blanks(cs_text *to, const char *from) {
 }
 
 cs_node *cs_document_parse(const char *bytes, size_t length, const char *origin, cs_error *error) {
-    cs_text raw = {0};
-    cs_text unicode = {0};
+    cs_text text = {0};
     cs_text clean = {0};
-    cs_node *root = NULL;
-    cs_text_append(&raw, bytes, length);
-    if (!raw.failed) {
-        length = cs_encoding_convert(cs_encoding_of(bytes, length), raw.bytes, length);
-        cs_text_append_utf8(&unicode, raw.bytes, length);
-        copy_with_plain_blanks(&clean, cs_text_string(&unicode));
-    }
-    if (raw.failed || unicode.failed || clean.failed) {
-        CS_OUT_OF_MEMORY(error);
-    } else if (length > CS_MAX_DOCUMENT_BYTES) {
-        cs_error_set(error, "%s: the text is larger than the limit of 1 MiB", origin);
-    } else if (memchr(raw.bytes, 0, length) || cs_looks_binary(raw.bytes, length)) {
-        cs_error_set(error, "%s: this is a binary file, not YAML", origin);
-    } else {
-        root = parse(cs_text_string(&clean), clean.length, origin, true, error);
-    }
-    cs_text_free(&raw);
-    cs_text_free(&unicode);
+    bool ok = (length <= CS_MAX_DOCUMENT_BYTES ||
+               CS_FAIL(error, "%s: the text is larger than the limit of 1 MiB", origin)) &&
+              (cs_decode_text(bytes, length, &text) ||
+               CS_FAIL(error, "%s: this is a binary file, not YAML", origin));
+    expand_tabs(cs_text_string(&text), &clean);
+    ok = ok && (!(text.failed || clean.failed) || CS_OUT_OF_MEMORY(error));
+    cs_node *root = ok ? parse(cs_text_string(&clean), clean.length, origin, true, error) : NULL;
+    cs_text_free(&text);
     cs_text_free(&clean);
     return root;
 }

@@ -16,6 +16,11 @@ uint64_t cs_field_number(const cs_field *field, const void *record) {
     return field->bytes == sizeof(uint64_t) ? *(const uint64_t *)member : *(const unsigned *)member;
 }
 
+bool cs_field_is_zero(const cs_field *field, const void *record) {
+    const char *member = (const char *)record + field->offset;
+    return field->bytes == 0 || (*member == 0 && memcmp(member, member + 1, field->bytes - 1) == 0);
+}
+
 static void store(const cs_field *field, void *record, uint64_t value) {
     void *member = (char *)record + field->offset;
     if (field->type == CS_FLAG) {

@@ -33,6 +33,7 @@ typedef struct cs_field {
 bool cs_read_fields(const cs_node *map, const cs_field *fields, void *record, cs_error *error);
 
 uint64_t cs_field_number(const cs_field *field, const void *record);
+bool cs_field_is_zero(const cs_field *field, const void *record);
 
 /* The index of a scalar among `choices`, or -1 with an error. `what` is "state" or the like. */
 int cs_read_choice(const cs_node *node, const char *what, const char *const *choices,

@@ -65,7 +65,7 @@ bool cs_check_gpu(const cs_node *root, cs_config *config, cs_error *error) {
         return CS_BLAME(section, error,
                         "a GPU's L1s are not coherent, so it needs coherence: {protocol: none}");
     }
-    if (l1->sector < 32 || l1->replacement == CS_OPT) {
+    if (l1->sector < 32 || l1->policy == &cs_opt_policy) {
         return CS_BLAME(cs_cache_node(root, config, l1, l1->sector < 32 ? "sector" : "replacement"),
                         error, "a GPU's L1 moves 32 bytes or more at a time, and cannot use opt");
     }

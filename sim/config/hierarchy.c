@@ -89,7 +89,7 @@ static bool check_pair(const context *check, const cs_cache_config *upper,
         return REFUSE(check, lower, "shared", "%s lies below shared %s, so it needs shared: true",
                       lower->name, upper->name);
     }
-    if (lower->replacement == CS_OPT) {
+    if (lower->policy == &cs_opt_policy) {
         return REFUSE(check, lower, "replacement", "opt works only at the first level");
     }
     if (upper->stream_count && lower->inclusion != CS_NON_INCLUSIVE) {

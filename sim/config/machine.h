@@ -2,13 +2,16 @@
 #ifndef CS_CONFIG_MACHINE_H
 #define CS_CONFIG_MACHINE_H
 
+#include "cache/prefetch/prefetcher.h"
+#include "cache/replacement/policy.h"
+#include "coherence/directory.h"
+#include "coherence/network.h"
 #include "config/field.h"
 #include "config/gpu.h"
 #include "config/protocol.h"
 
 enum {
     CS_CONFIG_VERSION = 1,
-    CS_MAX_CORES = 256,
     CS_MAX_CACHES = 32,
     CS_MAX_SECTORS = 64,
     CS_MAX_LINE = 1 << 20,
@@ -21,27 +24,11 @@ typedef enum { CS_DATA_SIDE, CS_INSTRUCTION_SIDE } cs_side;
 enum { CS_SIDES = 2, CS_MEMORY_BELOW = -1 };
 
 typedef enum { CS_HOLDS_DATA, CS_HOLDS_INSTRUCTIONS, CS_HOLDS_ALL } cs_holding;
-typedef enum { CS_LRU, CS_FIFO, CS_LFU, CS_RANDOM, CS_PLRU, CS_LFU_AGING, CS_OPT } cs_replacement;
+_Static_assert((int)CS_HOLDS_DATA == CS_DATA_SIDE &&
+                   (int)CS_HOLDS_INSTRUCTIONS == CS_INSTRUCTION_SIDE,
+               "a cache that holds one kind is on the side of the same number");
 typedef enum { CS_NON_INCLUSIVE, CS_INCLUSIVE, CS_EXCLUSIVE } cs_inclusion;
-typedef enum {
-    CS_NO_PREFETCH,
-    CS_PREFETCH_ALWAYS,
-    CS_PREFETCH_MISS,
-    CS_PREFETCH_TAGGED
-} cs_prefetch;
 typedef enum { CS_BUS, CS_DIRECTORY } cs_interconnect;
-typedef enum { CS_FULL_VECTOR, CS_COARSE_VECTOR, CS_LIMITED_POINTERS } cs_sharer_format;
-typedef enum { CS_INTERLEAVED_HOMES, CS_FIRST_TOUCH_HOMES } cs_home_rule;
-typedef enum { CS_NUMA, CS_DANCEHALL } cs_placement;
-typedef enum {
-    CS_CROSSBAR,
-    CS_RING,
-    CS_MESH,
-    CS_TORUS,
-    CS_HYPERCUBE,
-    CS_TREE,
-    CS_MULTISTAGE
-} cs_topology;
 enum { CS_STRADDLE_SPLIT, CS_STRADDLE_FIRST };
 enum { CS_WRITEBACK_FIRST, CS_FILL_FIRST };
 enum { CS_FULL_WRITE_FETCH, CS_FULL_WRITE_NO_FETCH };
@@ -54,29 +41,19 @@ typedef struct {
     uint64_t size;
     unsigned line, sector; /* equal without sectors */
     unsigned ways, sets;
-    unsigned replacement, write, inclusion;
+    unsigned replacement;          /* an index into cs_policy_names */
+    const cachesim_policy *policy; /* that one, or a library user's own */
+    unsigned write, inclusion;
     bool allocate, read_through;
     unsigned latency;
-    unsigned victim, prefetch, stream_count, stream_depth;
+    unsigned prefetch; /* an index into cs_prefetcher_names; 0 for none */
+    unsigned victim, stream_count, stream_depth;
     int below[CS_SIDES]; /* the next cache on each path, or CS_MEMORY_BELOW */
 } cs_cache_config;
 
 typedef struct {
     uint64_t first, last;
 } cs_range;
-
-typedef struct {
-    unsigned sharers, group, pointers;
-    unsigned homes;
-    uint64_t page;
-    bool forwarding;
-} cs_directory_config;
-
-typedef struct {
-    unsigned topology, placement;
-    unsigned local_latency, remote_latency, link_latency;
-    unsigned header;
-} cs_network_config;
 
 typedef struct {
     char protocol_name[512];
@@ -113,8 +90,7 @@ typedef struct {
 } cs_config;
 
 extern const cs_field cs_config_fields[], cs_cache_fields[];
-extern const char *const cs_replacement_names[],
-    *const cs_inclusion_names[], *const cs_prefetch_names[], *const cs_topology_names[];
+extern const char *const cs_inclusion_names[], *const cs_topology_names[];
 
 bool cs_config_read(const cs_node *root, cs_config *config, cs_error *error);
 
@@ -122,11 +98,44 @@ static inline bool cs_holds(const cs_cache_config *cache, unsigned side) {
     return cache->holds == CS_HOLDS_ALL || cache->holds == side;
 }
 
+static inline unsigned cs_side_of(unsigned kind) {
+    return kind == CACHESIM_FETCH ? CS_INSTRUCTION_SIDE : CS_DATA_SIDE;
+}
+
 static inline bool cs_is_coherent(const cs_config *config) {
     return config->protocol.state_count > 0;
 }
 
+static inline bool cs_has_directory(const cs_config *config) {
+    return config->coherence.interconnect == CS_DIRECTORY;
+}
+
+/* The cache where data references start or, if there is none, fetches. */
+static inline const cs_cache_config *cs_first_cache(const cs_config *config) {
+    int first = config->first[CS_DATA_SIDE];
+    return &config->caches[first == CS_MEMORY_BELOW ? 0 : first];
+}
+
 /* The last private cache on a path, or NULL. */
 const cs_cache_config *cs_last_private(const cs_config *config, unsigned side);
+
+static inline bool cs_is_last_private(const cs_config *config, unsigned index) {
+    return cs_last_private(config, CS_DATA_SIDE) == &config->caches[index] ||
+           cs_last_private(config, CS_INSTRUCTION_SIDE) == &config->caches[index];
+}
+
+/* Whether a cache's lines have a protocol's states. */
+static inline bool cs_has_states(const cs_config *config, unsigned index) {
+    return cs_is_coherent(config) && !config->caches[index].shared;
+}
+
+static inline bool cs_any_has_states(const cs_config *config) {
+    return cs_is_coherent(config) &&
+           (cs_last_private(config, CS_DATA_SIDE) || cs_last_private(config, CS_INSTRUCTION_SIDE));
+}
+
+static inline uint32_t cs_set_of(const cs_cache_config *cache, uint64_t address) {
+    return (uint32_t)(address / cache->line % cache->sets);
+}
 
 #endif

@@ -85,14 +85,13 @@ bool cs_node_is_null(const cs_node *node) {
 }
 
 void cs_node_blame(const cs_node *node, cs_error *error, const char *format, ...) {
-    cs_error cause;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(cause.message, sizeof cause.message, format, arguments);
+    cs_string cause = cs_string_vof(format, arguments);
     va_end(arguments);
     if (node->line) {
-        cs_error_set(error, "%s:%u: %s", node->origin, node->line, cause.message);
+        cs_error_set(error, "%s:%u: %s", node->origin, node->line, cause.text);
     } else {
-        cs_error_set(error, "%s: %s", node->origin, cause.message);
+        cs_error_set(error, "%s%s%s", node->origin, *node->origin ? ": " : "", cause.text);
     }
 }

@@ -11,7 +11,7 @@ typedef struct cs_node {
     char *key;  /* in a map */
     char *text; /* of a scalar; empty for null */
     struct cs_node *first, *next;
-    char *origin;  /* a file's name, or a command-line option */
+    char *origin;  /* a file's name, a command-line option, or empty */
     unsigned line; /* 0 for an option */
 } cs_node;
 

@@ -1,6 +1,7 @@
 #include "config/override.h"
 
 #include "base/words.h"
+#include "config/builtin.h"
 #include "config/document.h"
 #include "config/sections.h"
 
@@ -8,8 +9,23 @@
 #include <string.h>
 #include <strings.h>
 
-cs_node *cs_config_blank(cs_error *error) {
-    return cs_document_parse_value("{caches: [{name: L1}]}", "the default machine", error);
+cs_node *cs_config_tree(const char *name, cs_error *error) {
+    return name ? cs_config_find(name, error)
+                : cs_document_parse_value("{caches: [{name: L1}]}", "the default machine", error);
+}
+
+const char *cs_short_key(const char *name) {
+    static const char *const keys[][2] = {
+        {"cache", "L1.size"},  {"line", "L1.line"},
+        {"ways", "L1.ways"},   {"replacement", "L1.replacement"},
+        {"write", "L1.write"}, {"allocate", "L1.allocate"},
+        {"cores", "cores"},    {"protocol", "coherence.protocol"}};
+    for (size_t i = 0; i < CS_COUNT_OF(keys); i++) {
+        if (strcasecmp(name, keys[i][0]) == 0) {
+            return keys[i][1];
+        }
+    }
+    return NULL;
 }
 
 static bool is_top_key(const char *word) {

@@ -4,8 +4,11 @@
 
 #include "config/node.h"
 
-/* The tree of a machine with one cache, L1, and nothing else said. */
-cs_node *cs_config_blank(cs_error *error);
+/* The tree of a config, by its name. NULL gives one cache, L1, with nothing else said. */
+cs_node *cs_config_tree(const char *name, cs_error *error);
+
+/* The key that an option such as "cache" or "protocol" stands for, or NULL. */
+const char *cs_short_key(const char *name);
 
 /* `path` is like "L1.ways" or "coherence.protocol". Later errors about the value will name
  * `origin`. */

@@ -13,11 +13,6 @@
 
 enum { FORMAT_VERSION = 1 };
 
-const char *const cs_protocol_event_names[] = {"BusRd", "BusRdX", "BusUpgr", "BusUpd", "BusWr",
-                                               "read",  "write",  "evict",   NULL};
-const char *const cs_supplier_names[] = {"memory", "dirty", "owner", "any", NULL};
-const char *const cs_write_policy_names[] = {"back", "through", NULL};
-
 /* The transactions, then each bit of a cs_action. */
 static const char *const action_names[] = {"BusRd",  "BusRdX",       "BusUpgr", "BusUpd",
                                            "BusWr",  "WriteThrough", "Flush",   "Pass",
@@ -45,11 +40,11 @@ static const cs_field state_fields[] = {
     {0},
 };
 
-static const cs_field cell_fields[] = {
+static const cs_field transition_fields[] = {
     {.key = "do", .type = CS_OTHER},
     {.key = "next", .type = CS_OTHER},
     {.key = "if_shared", .type = CS_OTHER},
-    {CS_FIELD("retry", CS_FLAG, cs_cell, retry)},
+    {CS_FIELD("retry", CS_FLAG, cs_transition, retry)},
     {0},
 };
 
@@ -57,9 +52,9 @@ typedef struct {
     const cs_protocol *protocol;
     const char *const *state_names;
     unsigned state, event;
-} cell_place;
+} transition_place;
 
-static bool suits(const cell_place *place, unsigned action) {
+static bool suits(const transition_place *place, unsigned action) {
     unsigned event = place->event;
     bool through = place->protocol->write == CS_WRITES_THROUGH;
     if (action < CS_TRANSACTIONS) {
@@ -79,8 +74,8 @@ static bool suits(const cell_place *place, unsigned action) {
     }
 }
 
-static bool read_action(const cs_node *node, const cell_place *place, cs_cell *cell,
-                        cs_error *error) {
+static bool read_action(const cs_node *node, const transition_place *place,
+                        cs_transition *transition, cs_error *error) {
     int action = cs_read_choice(node, "action", action_names, error);
     if (action < 0) {
         return false;
@@ -91,55 +86,58 @@ static bool read_action(const cs_node *node, const cell_place *place, cs_cell *c
                         cs_write_policy_names[place->protocol->write]);
     }
     if (action >= CS_TRANSACTIONS) {
-        cell->actions |= (uint8_t)(1U << (action - CS_TRANSACTIONS));
-    } else if (cell->transaction_count < CS_MAX_CELL_TRANSACTIONS) {
-        cell->transactions[cell->transaction_count++] = (uint8_t)action;
+        transition->actions |= (uint8_t)(1U << (action - CS_TRANSACTIONS));
+    } else if (transition->transaction_count < CS_MAX_COMMANDS) {
+        transition->transactions[transition->transaction_count++] = (uint8_t)action;
     } else {
         return CS_BLAME(node, error, "a cell can issue at most two transactions");
     }
     return true;
 }
 
-static bool read_actions(const cs_node *list, const cell_place *place, cs_cell *cell,
-                         cs_error *error) {
+static bool read_actions(const cs_node *list, const transition_place *place,
+                         cs_transition *transition, cs_error *error) {
     if (list && list->type != CS_LIST) {
-        return read_action(list, place, cell, error);
+        return read_action(list, place, transition, error);
     }
     for (const cs_node *node = list ? list->first : NULL; node; node = node->next) {
-        if (!read_action(node, place, cell, error)) {
+        if (!read_action(node, place, transition, error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool read_target(const cs_node *node, const cell_place *place, uint8_t *state,
+static bool read_target(const cs_node *node, const transition_place *place, uint8_t *state,
                         cs_error *error) {
     int index = node ? cs_read_choice(node, "state", place->state_names, error) : *state;
     *state = (uint8_t)index;
     return index >= 0;
 }
 
-static const char *cell_fault(const cell_place *place, const cs_cell *cell) {
+static const char *transition_fault(const transition_place *place,
+                                    const cs_transition *transition) {
     bool own = place->event == CS_ON_READ || place->event == CS_ON_WRITE;
     bool invalid = place->state == CS_INVALID;
     bool through = place->protocol->write == CS_WRITES_THROUGH;
-    bool drops = cell->next == CS_INVALID || cell->next_if_shared == CS_INVALID;
+    bool drops = transition->next == CS_INVALID || transition->next_if_shared == CS_INVALID;
     if (invalid && !own) {
-        bool idle = cell->next == CS_INVALID && !cell->actions;
+        bool idle = transition->next == CS_INVALID && !transition->actions;
         return idle ? NULL : "a cache without the line can do nothing here; leave this cell out";
     }
-    if (cell->next != cell->next_if_shared && cell->transaction_count == 0) {
+    if (transition->next != transition->next_if_shared && transition->transaction_count == 0) {
         return "if_shared needs a transaction, which tells whether the line is shared";
     }
-    if (cell->retry && (!own || !invalid)) {
+    if (transition->retry && (!own || !invalid)) {
         return "only a miss can retry";
     }
     if (place->event == CS_ON_EVICT) {
-        return cell->next == CS_INVALID ? NULL : "an eviction always leads to the first state";
+        return transition->next == CS_INVALID ? NULL
+                                              : "an eviction always leads to the first state";
     }
     if (through && invalid && place->event == CS_ON_WRITE) {
-        return cell->next == CS_INVALID && cell->next_if_shared == CS_INVALID && !cell->retry
+        return transition->next == CS_INVALID && transition->next_if_shared == CS_INVALID &&
+                       !transition->retry
                    ? NULL
                    : "in a write-through protocol a write miss stays in the first state; to "
                      "load the line, set allocate: true on the cache";
@@ -147,26 +145,26 @@ static const char *cell_fault(const cell_place *place, const cs_cell *cell) {
     return own && drops ? "a core's own read or write must leave the line valid" : NULL;
 }
 
-static bool read_cell(const cs_node *node, const cell_place *place, cs_cell *cell,
-                      cs_error *error) {
+static bool read_transition(const cs_node *node, const transition_place *place,
+                            cs_transition *transition, cs_error *error) {
     if (node->type == CS_SCALAR) {
-        cell->presence = CS_CELL_IMPOSSIBLE;
+        transition->presence = CS_TRANSITION_IMPOSSIBLE;
         return strcasecmp(node->text, "impossible") == 0 ||
                CS_BLAME(node, error,
                         "a cell is like {do: [BusRd], next: S}, or {} for nothing, or impossible");
     }
-    cell->presence = CS_CELL_DEFINED;
-    cell->next = place->event == CS_ON_EVICT ? CS_INVALID : (uint8_t)place->state;
-    if (!cs_read_fields(node, cell_fields, cell, error) ||
-        !read_actions(cs_node_get(node, "do"), place, cell, error) ||
-        !read_target(cs_node_get(node, "next"), place, &cell->next, error)) {
+    transition->presence = CS_TRANSITION_DEFINED;
+    transition->next = place->event == CS_ON_EVICT ? CS_INVALID : (uint8_t)place->state;
+    if (!cs_read_fields(node, transition_fields, transition, error) ||
+        !read_actions(cs_node_get(node, "do"), place, transition, error) ||
+        !read_target(cs_node_get(node, "next"), place, &transition->next, error)) {
         return false;
     }
-    cell->next_if_shared = cell->next;
-    if (!read_target(cs_node_get(node, "if_shared"), place, &cell->next_if_shared, error)) {
+    transition->next_if_shared = transition->next;
+    if (!read_target(cs_node_get(node, "if_shared"), place, &transition->next_if_shared, error)) {
         return false;
     }
-    const char *fault = cell_fault(place, cell);
+    const char *fault = transition_fault(place, transition);
     return !fault || CS_BLAME(node, error, "state %s on %s: %s", place->state_names[place->state],
                               cs_protocol_event_names[place->event], fault);
 }
@@ -203,7 +201,7 @@ bool cs_protocol_read(const cs_node *root, cs_protocol *protocol, cs_error *erro
                      protocol, names, error)) {
         return false;
     }
-    cell_place place = {.protocol = protocol, .state_names = names};
+    transition_place place = {.protocol = protocol, .state_names = names};
     for (const cs_node *row = states ? states->first : NULL; row; row = row->next, place.state++) {
         cs_state *state = &protocol->states[place.state];
         if (!cs_read_fields(row, state_fields, state, error)) {
@@ -211,49 +209,13 @@ bool cs_protocol_read(const cs_node *root, cs_protocol *protocol, cs_error *erro
         }
         for (place.event = 0; place.event < CS_PROTOCOL_EVENTS; place.event++) {
             const cs_node *node = cs_node_get(row, cs_protocol_event_names[place.event]);
-            if (node && !read_cell(node, &place, &state->on[place.event], error)) {
+            if (node && !read_transition(node, &place, &state->on[place.event], error)) {
                 return false;
             }
         }
     }
     cs_protocol_derive(protocol);
     return true;
-}
-
-void cs_protocol_derive(cs_protocol *protocol) {
-    for (unsigned index = 0; index < protocol->state_count; index++) {
-        cs_state *state = &protocol->states[index];
-        const cs_cell *write = &state->on[CS_ON_WRITE];
-        state->dirty = state->on[CS_ON_EVICT].actions & CS_WRITE_BACK;
-        state->exclusive = index != CS_INVALID && write->presence == CS_CELL_DEFINED &&
-                           write->transaction_count == 0;
-        for (cs_cell *cell = state->on; cell < state->on + CS_PROTOCOL_EVENTS; cell++) {
-            cell->quiet = cell->presence == CS_CELL_DEFINED && cell->next == index &&
-                          !cell->transaction_count && !cell->actions &&
-                          (cell != write || state->dirty);
-        }
-    }
-}
-
-void cs_protocol_forgo_upgrades(cs_protocol *protocol) {
-    for (unsigned state = 0; state < protocol->state_count; state++) {
-        cs_cell *cell = &protocol->states[state].on[CS_ON_WRITE];
-        for (unsigned i = 0; i < cell->transaction_count; i++) {
-            if (cell->transactions[i] == CS_BUS_UPGR) {
-                cell->transactions[i] = CS_BUS_RDX;
-            }
-        }
-    }
-}
-
-bool cs_protocol_uses(const cs_protocol *protocol, unsigned actions) {
-    unsigned used = 0;
-    for (unsigned state = 0; state < protocol->state_count; state++) {
-        for (unsigned event = 0; event < CS_PROTOCOL_EVENTS; event++) {
-            used |= protocol->states[state].on[event].actions;
-        }
-    }
-    return used & actions;
 }
 
 /* A file lies beside the config that names it, or else in the current folder. */

@@ -1,79 +1,13 @@
-/* A coherence protocol: a table of state by event, as cachesim-protocol(5) describes it. */
+/* Reading a protocol's table from YAML: cachesim-protocol(5). */
 #ifndef CS_CONFIG_PROTOCOL_H
 #define CS_CONFIG_PROTOCOL_H
 
+#include "coherence/protocol.h"
 #include "config/node.h"
-
-enum { CS_MAX_STATES = 16, CS_STATE_NAME_BYTES = 8, CS_INVALID = 0, CS_MAX_CELL_TRANSACTIONS = 2 };
-
-/* A transaction is also the event that the other caches see. */
-typedef enum {
-    CS_BUS_RD,
-    CS_BUS_RDX,
-    CS_BUS_UPGR,
-    CS_BUS_UPD,
-    CS_BUS_WR,
-    CS_ON_READ,
-    CS_ON_WRITE,
-    CS_ON_EVICT,
-} cs_protocol_event;
-enum { CS_TRANSACTIONS = CS_BUS_WR + 1, CS_PROTOCOL_EVENTS = CS_ON_EVICT + 1 };
-
-typedef enum {
-    CS_WRITE_THROUGH = 1,
-    CS_FLUSH = 2, /* put the line on the bus, and write it below */
-    CS_PASS = 4,  /* put it on the bus; some cache stays responsible for it */
-    CS_UPDATE = 8,
-    CS_WRITE_BACK = 16,
-} cs_action;
-
-typedef enum { CS_CELL_MISSING, CS_CELL_IMPOSSIBLE, CS_CELL_DEFINED } cs_cell_presence;
-
-typedef struct {
-    uint8_t presence;
-    uint8_t transaction_count, transactions[CS_MAX_CELL_TRANSACTIONS];
-    uint8_t actions;
-    uint8_t next, next_if_shared;
-    bool retry; /* handle the same event again, in the new state */
-    bool quiet; /* it does nothing at all */
-} cs_cell;
-
-typedef struct {
-    char name[CS_STATE_NAME_BYTES];
-    bool owner;     /* answers a miss under `supplier: owner` */
-    bool dirty;     /* is written back when evicted */
-    bool exclusive; /* may be written in silence */
-    cs_cell on[CS_PROTOCOL_EVENTS];
-} cs_state;
-
-typedef enum { CS_BY_MEMORY, CS_BY_DIRTY, CS_BY_OWNER, CS_BY_ANY } cs_supplier;
-typedef enum { CS_WRITES_BACK, CS_WRITES_THROUGH } cs_write_policy;
-
-typedef struct {
-    char name[32];
-    unsigned write;       /* a cs_write_policy */
-    unsigned supplier;    /* a cs_supplier: the default on a bus */
-    unsigned state_count; /* 0 for `none` */
-    cs_state states[CS_MAX_STATES];
-} cs_protocol;
-
-/* These end with NULL. */
-extern const char *const cs_protocol_event_names[];
-extern const char *const cs_supplier_names[];
-extern const char *const cs_write_policy_names[];
 
 bool cs_protocol_read(const cs_node *root, cs_protocol *protocol, cs_error *error);
 
 /* Loads the built-in protocol or the file that `name` names. */
 bool cs_protocol_find(const cs_node *name, cs_protocol *protocol, cs_error *error);
-
-/* Works out the flags that follow from the cells, after any change to them. */
-void cs_protocol_derive(cs_protocol *protocol);
-
-/* For `upgrade: false`. */
-void cs_protocol_forgo_upgrades(cs_protocol *protocol);
-
-/* Whether some cell has one of these actions. */
-bool cs_protocol_uses(const cs_protocol *protocol, unsigned actions);
 
 #endif

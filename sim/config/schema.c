@@ -7,10 +7,7 @@
 #define TOP(key, type, member) CS_FIELD(key, type, cs_config, member)
 #define COHERENCE(key, type, member) TOP(key, type, coherence.member)
 
-const char *const cs_replacement_names[] = {"lru",  "fifo",      "lfu", "random",
-                                            "plru", "lfu-aging", "opt", NULL};
 const char *const cs_inclusion_names[] = {"non-inclusive", "inclusive", "exclusive", NULL};
-const char *const cs_prefetch_names[] = {"none", "always", "miss", "tagged", NULL};
 const char *const cs_topology_names[] = {"crossbar",  "ring", "mesh",       "torus",
                                          "hypercube", "tree", "multistage", NULL};
 
@@ -28,7 +25,7 @@ const cs_field cs_cache_fields[] = {
     {CACHE("size", CS_SIZE, size), .least = 1, .most = UINT64_C(1) << 50},
     {CACHE("line", CS_SIZE, line), .least = 1, .most = CS_MAX_LINE},
     {CACHE("ways", CS_OTHER, ways)},
-    {CACHE("replacement", CS_CHOICE, replacement), .choices = cs_replacement_names},
+    {CACHE("replacement", CS_CHOICE, replacement), .choices = cs_policy_names},
     {CACHE("write", CS_CHOICE, write), .choices = cs_write_policy_names},
     {CACHE("allocate", CS_FLAG, allocate)},
     {CACHE("latency", CS_WHOLE, latency), .most = MOST_CYCLES},
@@ -36,7 +33,7 @@ const cs_field cs_cache_fields[] = {
     {CACHE("inclusion", CS_CHOICE, inclusion), .choices = cs_inclusion_names},
     {CACHE("sector", CS_SIZE, sector), .least = 1, .most = CS_MAX_LINE},
     {CACHE("victim", CS_WHOLE, victim), .most = 1 << 20},
-    {CACHE("prefetch", CS_CHOICE, prefetch), .choices = cs_prefetch_names},
+    {CACHE("prefetch", CS_CHOICE, prefetch), .choices = cs_prefetcher_names},
     {.key = "streams", .type = CS_SECTION, .fields = stream_fields},
     {0},
 };
@@ -90,7 +87,7 @@ static const cs_field coherence_fields[] = {
     {.key = "latency", .type = CS_SECTION, .fields = latency_fields},
     {.key = "directory", .type = CS_SECTION, .fields = directory_fields},
     {.key = "network", .type = CS_SECTION, .fields = network_fields},
-    {.key = "uncached", .type = CS_OTHER},
+    {COHERENCE("uncached", CS_OTHER, uncached_count)},
     {COHERENCE("flush_at_sync", CS_FLAG, flush_at_sync)},
     {0},
 };

@@ -54,14 +54,17 @@ enum { CS_PASSES_AT = 1, CS_CONFLICTS_AT, CS_SHARED_GROUP_SIZE };
 typedef enum { CS_GPU_COUNTER_LIST(X) CS_GPU_COUNTERS } cs_gpu_counter;
 #undef X
 
+_Static_assert(CS_GPU_LOAD_REQUESTS + CS_ATOMIC * CS_CACHED_GROUP_SIZE == CS_GPU_ATOMIC_REQUESTS &&
+                   CS_GPU_LOCAL_LOAD_REQUESTS + CS_STORE * CS_CACHED_GROUP_SIZE ==
+                       CS_GPU_LOCAL_STORE_REQUESTS &&
+                   CS_GPU_SHARED_LOAD_REQUESTS + CS_ACTIONS * CS_SHARED_GROUP_SIZE ==
+                       CS_GPU_CONSTANT_REQUESTS,
+               "the groups of each space follow one another, in the order of the actions");
+
 typedef struct {
     uint64_t of[CS_GPU_COUNTERS];
 } cs_gpu_counts;
 
-static inline void cs_gpu_counts_add(cs_gpu_counts *sum, const cs_gpu_counts *part) {
-    for (unsigned i = 0; i < CS_GPU_COUNTERS; i++) {
-        sum->of[i] += part->of[i];
-    }
-}
+extern const char *const cs_gpu_counter_names[]; /* ends with NULL */
 
 #endif

@@ -1,50 +1,43 @@
-/* One request at one cache.
+/* One request at one cache. These are the rules, which cachesim-counting(7) gives in full:
  *
- * A miss installs its line at once, then deals with the victim and the fill in the order of the
- * conventions. Under a protocol the new slot has no state until the demand is resolved: at the
- * private cache that hits, or where the fill crosses to the bus. */
-#include "machine/engine.h"
+ *  1. A line's set is its number modulo the sets. An access hits if the line is there, with every
+ *     sector that it touches. It costs the cache's latency, whether it hits or not.
+ *  2. A hit tells the replacement policy, and no lower level.
+ *  3. A miss that allocates takes the lowest empty way, or else the policy's victim's. A write miss
+ *     that does not allocate changes nothing here, and goes down.
+ *  4. The fill goes down as a read, or as a fetch for a fetch. A write-back or a write-through
+ * store goes down as a write. The next level treats each as an access like any other.
+ *  5. A dirty victim goes down before the fill; under fill-first, after the fill and the store.
+ *  6. The core waits for its fills, and for writes only if there is no write buffer.
+ *
+ * Everything else is a step with a file of its own: coherence (controller.c), inclusion.c,
+ * victim_cache.c and prefetch.c. Under a protocol a new slot has no state until the demand is
+ * resolved: at the private cache that hits, or where the fill crosses to the bus. */
+#include "machine/traffic.h"
 
-static void access_memory(cs_core *core, const cs_request *request) {
-    cs_machine *machine = core->machine;
-    bool is_write = request->kind == CACHESIM_WRITE;
-    unsigned banks = machine->config.memory.banks;
-    machine->memory[CS_MEMORY_READS + is_write]++;
-    machine->memory[CS_MEMORY_BYTES_READ + is_write] += request->size;
-    machine->banks[banks == 1 ? 0 : request->address / machine->config.memory.interleave % banks]++;
-    cs_charge(core, request->timed, machine->config.memory.latency);
-    CS_EMIT(machine, .type = is_write ? CS_EVENT_STORE : CS_EVENT_SUPPLY, .core = core,
-            .request = request);
-}
-
-void cs_send_down(cs_level *level, const cs_request *request) {
-    unsigned side = cs_side_of(request);
-    level->counts[request->kind == CACHESIM_WRITE ? CS_BYTES_WRITTEN : CS_BYTES_READ] +=
-        request->size;
-    if (!level->is_port[side] || !cs_agent_port(level, request)) {
-        cs_access(level->core, level->below[side], request);
+/* Under opt, each access learns when its line is next wanted. */
+static void read_future(cs_level *level) {
+    if (level->future.count == 0) {
+        cs_machine_fail(level->machine,
+                        "the trace changed between the two readings that opt needs");
+        return;
     }
+    level->next_use = *level->future.next_use++;
+    level->future.count--;
 }
 
-static void pass_write_down(cs_level *level, const cs_request *request) {
-    cs_request write = *request;
-    write.timed = cs_waits_for_write(level->machine, request->timed);
-    cs_send_down(level, &write);
-}
-
-static void mark_dirty(cs_level *level, uint32_t slot, uint64_t sectors) {
-    cs_cache *cache = level->cache;
-    if (CS_UNLIKELY(cache->writers) && !(cache->status[slot] & CS_DIRTY)) {
-        cache->writers[slot] = (uint8_t)level->core->id;
+CS_INLINE cs_lookup look_up(cs_level *level, const cs_request *request) {
+    cs_lookup found = cs_probe(level, request);
+    cs_count_accesses(level, request->kind, 1, request->stalls);
+    if (!found.hit) {
+        cs_count_misses(level, request->kind, 1, request->stalls);
     }
-    if (CS_UNLIKELY(cache->sectors)) {
-        cache->sectors[slot].dirty |= sectors;
+    if (CS_UNLIKELY(level->config->policy == &cs_opt_policy)) {
+        read_future(level);
     }
-    cache->status[slot] |= CS_DIRTY;
-}
-
-CS_INLINE bool is_unresolved(const cs_request *request) {
-    return request->demand && !request->demand->resolved;
+    CS_EMIT(level->machine, .type = CS_EVENT_LOOKUP, .core = level->core, .level = level,
+            .request = request, .line = found.line, .flag = found.hit);
+    return found;
 }
 
 /* A protocol that leaves the line clean clears the bit as it resolves the demand. */
@@ -53,241 +46,142 @@ CS_INLINE void store(cs_level *level, const cs_request *request, uint32_t slot) 
             .request = request);
     unsigned state = level->cache->status[slot] & CS_STATE_MASK;
     if (level->config->write == CS_WRITES_BACK &&
-        (!level->in_agent || is_unresolved(request) ||
+        (!level->is_coherent || cs_is_unresolved(request) ||
          level->machine->config.protocol.states[state].dirty)) {
-        mark_dirty(level, slot, level->cache->sectors ? cs_level_sectors(level, request) : 1);
+        cs_mark_dirty(level, slot, level->cache->sectors ? cs_level_sectors(level, request) : 1);
     }
 }
 
-/* After a hit in an exclusive cache, the line belongs to the cache that asked for it. */
-static void move_up(cs_level *level, const cs_request *fill, uint64_t line) {
-    uint32_t slot;
-    if (!cs_level_find(level, line, &slot)) {
-        return;
-    }
-    cs_removed removed = cs_take_out(level, level->cache, slot, CS_MOVED_UP);
-    cs_level *upper = fill->from;
-    if (removed.status & CS_DIRTY) {
-        if (cs_cache_slot_has(upper->cache, fill->slot, line) &&
-            (!upper->in_agent ||
-             cs_agent_accept_dirty(upper->core, line,
-                                   upper->cache->status[fill->slot] & CS_STATE_MASK))) {
-            mark_dirty(upper, fill->slot, 1);
-        } else {
-            cs_write_back(level, level, &removed, fill->timed);
-        }
-    }
-    cs_release(level, &removed, CS_BY_NOTICE);
-}
-
-CS_INLINE void serve(cs_level *level, const cs_request *request, uint64_t line, uint32_t slot) {
-    cs_machine *machine = level->machine;
+/* Reads or writes a line that is there. */
+CS_INLINE void serve(cs_level *level, const cs_request *request, cs_lookup found) {
     bool is_write = request->kind == CACHESIM_WRITE;
     if (is_write) {
-        store(level, request, slot);
+        store(level, request, found.slot);
     } else {
-        CS_EMIT(machine, .type = CS_EVENT_SUPPLY, .core = level->core, .level = level,
+        CS_EMIT(level->machine, .type = CS_EVENT_SUPPLY, .core = level->core, .level = level,
                 .request = request);
     }
-    if (level->in_agent && is_unresolved(request)) {
-        cs_agent_resolve(level, request, level->cache->status[slot] & CS_STATE_MASK, false);
+    if (level->is_coherent && cs_is_unresolved(request)) {
+        cs_controller_resolve(level, request, level->cache->status[found.slot] & CS_STATE_MASK,
+                              false);
     }
     if (is_write && level->config->write == CS_WRITES_THROUGH) {
-        pass_write_down(level, request);
+        cs_write_through(level, request);
     } else if (CS_UNLIKELY(level->config->inclusion == CS_EXCLUSIVE) && !is_write &&
                request->from) {
-        move_up(level, request, line);
+        cs_move_up(level, request, found.line);
     }
 }
 
-void cs_serve(cs_level *level, const cs_request *request, uint32_t slot) {
-    serve(level, request, request->address >> level->line_shift, slot);
-}
-
-/* A victim goes into the victim cache, and whatever leaves that takes its place. */
-static void spill(cs_level *level, cs_removed *victim) {
-    cs_removed entering = *victim;
-    cs_cache_restore(level->spill, cs_cache_claim(level->spill, 0, entering.line, victim),
-                     &entering);
-}
-
-CS_INLINE uint32_t install(cs_level *level, uint64_t line, uint32_t set, bool unasked,
-                           cs_leaving *victim) {
-    cs_core *core = level->core;
-    uint32_t slot = cs_cache_claim(level->cache, set, line, &victim->removed);
-    level->counts[CS_EVICTIONS] += victim->removed.valid;
-    if (CS_UNLIKELY(level->spill) && victim->removed.valid) {
-        spill(level, &victim->removed);
+static void pass_by(cs_level *level, const cs_request *request, uint32_t slot) {
+    if (request->kind != CACHESIM_WRITE) {
+        cs_send_down(level, request);
+        return;
     }
-    if (victim->removed.valid) {
-        CS_EMIT(level->machine, .type = CS_EVENT_REMOVE, .core = core, .level = level,
-                .line = victim->removed.line, .detail = CS_EVICTED,
-                .flag = victim->removed.status & CS_DIRTY);
-        victim->level = level;
-        victim->recalled = false;
-        victim->outer = core->leaving;
-        core->leaving = victim;
+    if (slot != CS_NO_SLOT) {
+        /* Some of the sectors are here, and must not go stale. */
+        CS_EMIT(level->machine, .type = CS_EVENT_STORE, .core = level->core, .level = level,
+                .request = request);
     }
-    CS_EMIT(level->machine, .type = CS_EVENT_INSTALL, .core = core, .level = level, .line = line,
-            .flag = unasked);
-    return slot;
-}
-
-void cs_insert(cs_level *level, const cs_leaving *from_above, bool timed) {
-    const cs_removed *incoming = &from_above->removed;
-    cs_cache *cache = level->cache;
-    bool dirty = incoming->status & CS_DIRTY;
-    uint32_t set = cs_cache_set(cache, incoming->line);
-    uint32_t slot = cs_cache_find(cache, set, incoming->line);
-    cs_leaving victim = {0};
-    cs_request write = {
-        .address = incoming->line << level->line_shift,
-        .size = level->config->line,
-        .kind = CACHESIM_WRITE,
-        .timed = timed && dirty,
-        .from = from_above->level,
-    };
-    level->counts[CS_INSERTIONS]++;
-    cs_charge(level->core, write.timed, level->config->latency);
-    if (slot == CS_NO_SLOT) {
-        slot = install(level, incoming->line, set, true, &victim);
-        cache->status[slot] = level->in_agent ? incoming->status & CS_STATE_MASK : 0;
-    } else {
-        cs_cache_touch(cache, set, slot);
-    }
-    CS_EMIT(level->machine, .type = CS_EVENT_STORE, .core = level->core, .level = level,
-            .request = &write, .flag = !dirty);
-    if (dirty && level->config->write == CS_WRITES_BACK) {
-        mark_dirty(level, slot, 1);
-    } else if (dirty) {
-        pass_write_down(level, &write);
-    }
-    if (victim.removed.valid) {
-        cs_dispose(&victim, write.timed);
-    }
-}
-
-/* A fill that read nothing must still leave the levels below inclusive, or exclusive. */
-static void reserve_below(cs_level *level, const cs_request *fill) {
-    cs_level *lower = level->below[CS_DATA_SIDE];
-    uint32_t slot;
-    for (; lower && lower->config->inclusion == CS_EXCLUSIVE; lower = lower->below[CS_DATA_SIDE]) {
-        if (cs_level_find(lower, fill->address >> lower->line_shift, &slot)) {
-            cs_removed stale = cs_take_out(lower, lower->cache, slot, CS_MOVED_UP);
-            /* A protocol that wrote through has left its only lasting copy here. */
-            if (stale.status & CS_DIRTY && level->in_agent &&
-                !level->machine->config.protocol
-                     .states[cs_agent_state(level->core, stale.line, NULL)]
-                     .dirty) {
-                cs_write_back(lower, lower, &stale, fill->timed);
-            }
-            cs_release(lower, &stale, CS_BY_NOTICE);
-        }
-    }
-    for (; lower; lower = lower->below[CS_DATA_SIDE]) {
-        if (lower->config->inclusion == CS_INCLUSIVE &&
-            cs_cache_slot_has(level->cache, fill->slot, fill->address >> level->line_shift) &&
-            !cs_level_find(lower, fill->address >> lower->line_shift, &slot)) {
-            cs_request reservation = {
-                .address = fill->address, .size = fill->size, .purpose = CS_RESERVATION};
-            cs_miss(lower, &reservation, CS_NO_SLOT, false);
-            return;
-        }
-    }
+    cs_write_through(level, request);
 }
 
 /* A line that the core has in another cache brings its state along. */
-static unsigned inherited_state(cs_level *level, const cs_request *request, uint64_t line) {
-    unsigned state = cs_agent_state(level->core, line, NULL);
+static void inherit_state(cs_level *level, const cs_request *request, cs_lookup fresh) {
+    unsigned state = cs_coherence_state(level->core, fresh.line, NULL);
     if (state == CS_INVALID && request->demand) {
         request->demand->resolved = false;
     }
-    return state;
+    level->cache->status[fresh.slot] = (uint8_t)state;
 }
 
-/* What the protocol would count for a write that reads nothing, if the core kept its states. */
-static void claim_without_fill(cs_level *level, const cs_request *write, uint64_t line) {
-    cs_core *core = level->core;
-    bool is_new = is_unresolved(write) && core->agent_size && !level->config->shared;
-    for (unsigned i = 0; i < core->agent_size; i++) {
-        uint32_t slot;
-        is_new &= core->agent[i] == level || !cs_level_find(core->agent[i], line, &slot);
+/* Makes the sectors that a request touches valid, and gives the request that fetches them. Without
+ * sectors, that is the whole line. */
+CS_INLINE cs_request begin_fill(cs_level *level, const cs_request *request, uint32_t slot) {
+    if (CS_UNLIKELY(level->cache->sectors)) {
+        cs_sectors *sectors = &level->cache->sectors[slot];
+        uint64_t fresh = cs_level_sectors(level, request) & ~sectors->valid;
+        sectors->valid |= fresh;
+        sectors->unused |= request->purpose == CS_PREFETCH ? fresh : 0;
     }
-    if (is_new) {
-        cs_count_fill(core, write->demand);
-    }
-}
-
-CS_INLINE void miss(cs_level *level, const cs_request *request, uint64_t line, uint32_t set,
-                    uint32_t slot, bool from_stream) {
-    const cs_cache_config *config = level->config;
-    const cs_conventions *conventions = &level->machine->config.conventions;
-    cs_cache *cache = level->cache;
     bool is_write = request->kind == CACHESIM_WRITE;
-    if (CS_UNLIKELY((is_write && !config->allocate) ||
-                    (config->inclusion == CS_EXCLUSIVE && !cs_starts_at(level, request)))) {
-        (is_write ? pass_write_down : cs_send_down)(level, request);
-        return;
-    }
-    cs_leaving victim;
-    victim.removed.valid = false;
-    if (CS_LIKELY(slot == CS_NO_SLOT)) {
-        slot = install(level, line, set, request->purpose == CS_RESERVATION, &victim);
-        if (level->in_agent && !is_unresolved(request)) {
-            cache->status[slot] = (uint8_t)inherited_state(level, request, line);
-        }
-    } else {
-        cs_cache_touch(cache, set, slot);
-    }
-    uint64_t within_sector = config->sector - 1;
+    uint64_t within_sector = level->config->sector - 1;
     uint64_t first = request->address & ~within_sector;
-    cs_request fill = {
+    return (cs_request){
         .address = first,
         .size = (uint32_t)(((request->address + request->size - 1) | within_sector) - first + 1),
         .kind = is_write ? CACHESIM_READ : request->kind,
-        .timed = request->timed,
+        .stalls = request->stalls,
         .from = level,
         .slot = slot,
         .parent = is_write || request->purpose != CS_ACCESS ? NULL : request,
         .demand = request->demand,
     };
-    if (CS_UNLIKELY(cache->sectors)) {
-        cs_sectors *sectors = &cache->sectors[slot];
-        uint64_t fresh = cs_level_sectors(level, request) & ~sectors->valid;
-        sectors->valid |= fresh;
-        sectors->unused |= request->purpose == CS_PREFETCH ? fresh : 0;
+}
+
+/* Under no-fetch, a write that covers all that would be fetched reads nothing. */
+CS_INLINE bool covers(const cs_level *level, const cs_request *request, const cs_request *fill) {
+    return level->machine->config.conventions.full_line_write == CS_FULL_WRITE_NO_FETCH &&
+           fill->size == request->size &&
+           (request->kind == CACHESIM_WRITE || request->purpose == CS_RESERVATION);
+}
+
+/* An exclusive cache swaps: the victim must not push out the line that it makes room for. */
+CS_INLINE bool evicts_last(const cs_level *level) {
+    return level->machine->config.conventions.miss_order == CS_FILL_FIRST || level->exclusive_below;
+}
+
+/* `streamed` says that a stream buffer has the line. */
+CS_INLINE void miss(cs_level *level, const cs_request *request, cs_lookup place, bool streamed) {
+    if (CS_UNLIKELY(!cs_allocates(level, request))) {
+        pass_by(level, request, place.slot);
+        return;
     }
+    bool is_write = request->kind == CACHESIM_WRITE;
+    cs_eviction victim;
+    victim.removed.valid = false;
+    if (CS_LIKELY(place.slot == CS_NO_SLOT)) {
+        place.slot =
+            cs_allocate(level, request, place, request->purpose == CS_RESERVATION, &victim);
+        if (level->is_coherent && !cs_is_unresolved(request)) {
+            inherit_state(level, request, place);
+        }
+    } else {
+        cs_touch(level, request, place); /* only a sector is missing */
+    }
+    cs_request fill = begin_fill(level, request, place.slot);
+    bool is_covered = covers(level, request, &fill);
     if (is_write) {
-        store(level, request, slot);
+        store(level, request, place.slot);
     }
-    bool covered = conventions->full_line_write == CS_FULL_WRITE_NO_FETCH &&
-                   fill.size == request->size && (is_write || request->purpose == CS_RESERVATION);
-    /* An exclusive cache swaps: the victim must not push out the line that it makes room for. */
-    bool victim_last = conventions->miss_order == CS_FILL_FIRST || level->exclusive_below;
-    if (victim.removed.valid && !victim_last) {
-        cs_dispose(&victim, request->timed);
+    if (victim.removed.valid && !evicts_last(level)) {
+        cs_evict(&victim, request->stalls);
     }
-    if (CS_LIKELY(!covered && !from_stream)) {
+    if (CS_LIKELY(!is_covered && !streamed)) {
         cs_send_down(level, &fill);
-    } else if (level->in_agent && is_unresolved(request)) {
-        cs_agent_resolve(level, &fill, cs_agent_state(level->core, line, NULL), false);
-    } else if (CS_UNLIKELY(level->core->is_stateless)) {
-        claim_without_fill(level, request, line);
+    } else {
+        cs_controller_claim(level, &fill);
     }
-    if (is_write && config->write == CS_WRITES_THROUGH) {
-        pass_write_down(level, request);
+    if (is_write && level->config->write == CS_WRITES_THROUGH) {
+        cs_write_through(level, request);
     }
-    if (CS_UNLIKELY(covered)) {
-        reserve_below(level, &fill);
+    if (CS_UNLIKELY(is_covered)) {
+        cs_reserve_below(level, &fill);
     }
-    if (victim.removed.valid && victim_last) {
-        cs_dispose(&victim, request->timed);
+    if (victim.removed.valid && evicts_last(level)) {
+        cs_evict(&victim, request->stalls);
     }
 }
 
-void cs_miss(cs_level *level, const cs_request *request, uint32_t slot, bool from_stream) {
-    uint64_t line = request->address >> level->line_shift;
-    miss(level, request, line, cs_cache_set(level->cache, line), slot, from_stream);
+static void access_memory(cs_core *core, const cs_request *request) {
+    const cs_config *config = &core->machine->config;
+    uint64_t bank = config->memory.banks == 1
+                        ? 0
+                        : request->address / config->memory.interleave % config->memory.banks;
+    cs_count_memory(core, request->kind, 1, request->size, (unsigned)bank, request->stalls);
+    CS_EMIT(core->machine,
+            .type = request->kind == CACHESIM_WRITE ? CS_EVENT_STORE : CS_EVENT_SUPPLY,
+            .core = core, .request = request);
 }
 
 void cs_access(cs_core *core, cs_level *level, const cs_request *request) {
@@ -295,25 +189,52 @@ void cs_access(cs_core *core, cs_level *level, const cs_request *request) {
         access_memory(core, request);
         return;
     }
-    cs_cache *cache = level->cache;
-    uint64_t line = request->address >> level->line_shift;
-    uint32_t set = cs_cache_set(cache, line);
-    uint32_t slot = cs_cache_find(cache, set, line);
-    bool found =
-        slot != CS_NO_SLOT &&
-        (!cache->sectors || !(cs_level_sectors(level, request) & ~cache->sectors[slot].valid));
-    bool pays_again = !level->config->read_through && !found && request->kind != CACHESIM_WRITE;
-    level->counts[CS_READS + request->kind]++;
-    level->counts[CS_READ_MISSES + request->kind] += !found;
-    cs_charge(core, request->timed, (uint64_t)level->config->latency << pays_again);
-    CS_EMIT(level->machine, .type = CS_EVENT_LOOKUP, .core = core, .level = level,
-            .request = request, .line = line, .flag = found);
-    if (CS_UNLIKELY(level->has_extras)) {
-        cs_access_with_extras(level, request, slot, found);
-    } else if (found) {
-        cs_cache_touch(cache, set, slot);
-        serve(level, request, line, slot);
-    } else {
-        miss(level, request, line, set, CS_NO_SLOT, false);
+    cs_lookup found = look_up(level, request);
+    bool is_first_use =
+        CS_UNLIKELY(level->prefetcher) && cs_use_prefetched(level, request, found.slot);
+    bool is_victim_hit = CS_UNLIKELY(level->victim_cache) && !found.hit &&
+                         cs_victim_cache_swap(level, request, &found);
+    cs_stream_step stream = {0};
+    if (CS_UNLIKELY(level->streams)) {
+        stream = cs_streams_see(level->streams, found.line, !found.hit && !is_victim_hit);
     }
+
+    if (found.hit) {
+        cs_touch(level, request, found);
+        serve(level, request, found);
+    } else if (CS_UNLIKELY(is_victim_hit)) {
+        level->counts[CS_VICTIM_HITS]++;
+        serve(level, request, found);
+    } else {
+        if (CS_UNLIKELY(stream.held) && cs_allocates(level, request)) {
+            level->counts[CS_STREAM_HITS]++;
+            level->counts[CS_PREFETCHES_USED]++;
+        }
+        miss(level, request, found, stream.held);
+    }
+
+    if (CS_UNLIKELY(stream.loads)) {
+        cs_refill_stream(level, request, stream);
+    }
+    if (CS_UNLIKELY(level->prefetcher)) {
+        cs_prefetch(level, request, found.hit, is_first_use);
+    }
+}
+
+void cs_load(cs_level *level, const cs_request *request, cs_lookup where) {
+    miss(level, request, where, false);
+}
+
+void cs_send_down(cs_level *level, const cs_request *request) {
+    unsigned side = cs_side_of(request->kind);
+    cs_count_sent(level, request->kind, request->size);
+    if (!level->faces_bus[side] || !cs_controller_cross_bus(level, request)) {
+        cs_access(level->core, level->below[side], request);
+    }
+}
+
+void cs_write_through(cs_level *level, const cs_request *store) {
+    cs_request write = *store;
+    write.stalls = cs_write_stalls(level->machine, store->stalls);
+    cs_send_down(level, &write);
 }

@@ -1,4 +1,6 @@
-#include "machine/machine.h"
+#include "machine/fast/fast.h"
+
+#include <strings.h>
 
 #define X(constant, name, group, meaning) {name, CS_GROUP_##group, meaning},
 const cs_counter_info cs_cache_counters[] = {CS_CACHE_COUNTER_LIST(X){0}};
@@ -15,17 +17,35 @@ int cs_counter_named(const cs_counter_info *counters, const char *name) {
     return -1;
 }
 
-static void empty_lanes(cs_core *core) {
-    core->counts[CS_INSTRUCTIONS] += core->lanes[CACHESIM_FETCH].tally;
-    for (unsigned kind = 0; kind < CS_REFERENCE_KINDS; kind++) {
-        cs_lane *lane = &core->lanes[kind];
-        core->counts[lane->level ? CS_REFERENCES : CS_SKIPPED] += lane->tally;
-        if (lane->level) {
-            lane->level->counts[CS_READS + kind] += lane->tally;
-            core->counts[CS_CYCLES] += lane->tally * lane->level->config->latency;
-        }
-        lane->tally = 0;
+static bool is_prefix(const char *word, const char *name, const char *dot) {
+    return strlen(word) == (size_t)(dot - name) && strncasecmp(word, name, strlen(word)) == 0;
+}
+
+bool cs_find_counter(const cs_config *config, const char *name, cs_counter *counter) {
+    const char *dot = strchr(name, '.');
+    int owner = dot ? CS_OF_MEMORY : CS_OF_CORE;
+    int index = dot ? -1 : cs_counter_named(cs_core_counters, name);
+    if (dot && is_prefix("memory", name, dot)) {
+        index = cs_counter_named(cs_memory_counters, dot + 1);
     }
+    for (unsigned cache = 0; dot && cache < config->cache_count; cache++) {
+        if (is_prefix(config->caches[cache].name, name, dot)) {
+            owner = (int)cache;
+            index = cs_counter_named(cs_cache_counters, dot + 1);
+        }
+    }
+    *counter = (cs_counter){owner, (unsigned)index};
+    return index >= 0;
+}
+
+cs_string cs_counter_name(const cs_config *config, cs_counter counter) {
+    const char *name = cs_counter_info_of(counter)->name;
+    if (counter.owner == CS_OF_CORE) {
+        return cs_string_of("%s", name);
+    }
+    return cs_string_of(
+        "%s.%s", counter.owner == CS_OF_MEMORY ? "memory" : config->caches[counter.owner].name,
+        name);
 }
 
 static void count_dirty(cs_level *level, const cs_cache *cache) {
@@ -41,7 +61,7 @@ static void count_dirty(cs_level *level, const cs_cache *cache) {
 void cs_machine_settle(cs_machine *machine) {
     for (unsigned id = 0; id < machine->core_count; id++) {
         cs_core *core = machine->cores[id];
-        empty_lanes(core);
+        cs_fast_settle(core);
         for (unsigned index = 0; index < machine->config.cache_count; index++) {
             uint64_t *counts = core->levels[index].counts;
             counts[CS_MISSES] =
@@ -60,7 +80,7 @@ void cs_machine_count_dirty(cs_machine *machine) {
         for (unsigned id = 0; id < cs_machine_copies(machine, index); id++) {
             cs_level *level = &machine->cores[id]->levels[index];
             count_dirty(level, level->cache);
-            count_dirty(level, level->spill);
+            count_dirty(level, level->victim_cache);
         }
     }
 }
@@ -74,26 +94,9 @@ void cs_machine_reset_counts(cs_machine *machine) {
             memset(core->levels[index].counts, 0, sizeof core->levels[index].counts);
         }
     }
-    memset(machine->memory, 0, sizeof machine->memory);
+    machine->counts = (cs_shared_counts){0};
     memset(machine->banks, 0, machine->config.memory.banks * sizeof *machine->banks);
-    memset(machine->transitions, 0, sizeof machine->transitions);
-    machine->bus_bytes = 0;
     machine->messenger.traffic = (cs_traffic){0};
+    cs_note_dirty_at_reset(machine);
     CS_EMIT(machine, .type = CS_EVENT_RESET);
-}
-
-uint64_t cs_cache_total(const cs_machine *machine, unsigned index, unsigned counter) {
-    uint64_t total = 0;
-    for (unsigned id = 0; id < machine->core_count; id++) {
-        total += machine->cores[id]->levels[index].counts[counter];
-    }
-    return total;
-}
-
-uint64_t cs_core_total(const cs_machine *machine, unsigned counter) {
-    uint64_t total = 0;
-    for (unsigned id = 0; id < machine->core_count; id++) {
-        total += machine->cores[id]->counts[counter];
-    }
-    return total;
 }

@@ -3,6 +3,8 @@
 #ifndef CS_MACHINE_COUNTERS_H
 #define CS_MACHINE_COUNTERS_H
 
+#include "config/machine.h"
+
 typedef enum {
     CS_GROUP_BASIC,
     CS_GROUP_EXTRA,
@@ -10,7 +12,6 @@ typedef enum {
     CS_GROUP_COHERENCE
 } cs_counter_group;
 
-/* Accesses and misses are in the order of cachesim_kind, and transactions in their own. */
 #define CS_CACHE_COUNTER_LIST(X)                                                                   \
     X(READS, "reads", BASIC, "read accesses")                                                      \
     X(WRITES, "writes", BASIC, "write accesses, write-backs from above included")                  \
@@ -72,6 +73,14 @@ typedef enum { CS_CACHE_COUNTER_LIST(X) CS_CACHE_COUNTERS } cs_cache_counter;
 typedef enum { CS_CORE_COUNTER_LIST(X) CS_CORE_COUNTERS } cs_core_counter;
 typedef enum { CS_MEMORY_COUNTER_LIST(X) CS_MEMORY_COUNTERS } cs_memory_counter;
 #undef X
+_Static_assert(CS_READS + CACHESIM_FETCH == CS_FETCHES &&
+                   CS_READ_MISSES + CACHESIM_FETCH == CS_FETCH_MISSES,
+               "accesses and misses are in the order of the kinds");
+_Static_assert(CS_SENT_BUS_RD + CS_BUS_WR == CS_SENT_BUS_WR, "commands are in their own order");
+_Static_assert(CS_COMPULSORY + 3 == CS_TRUE_SHARING &&
+                   CS_TRUE_SHARING + 2 == CS_TRUE_SHARING_UPGRADES &&
+                   CS_TRUE_SHARING + 3 == CS_FALSE_SHARING_UPGRADES,
+               "the three Cs lead the classes; then come those of sharing, the upgrades last");
 
 typedef struct {
     const char *name;
@@ -84,5 +93,34 @@ extern const cs_counter_info cs_cache_counters[], cs_core_counters[], cs_memory_
 
 /* The index of the counter with this name, or -1. */
 int cs_counter_named(const cs_counter_info *counters, const char *name);
+
+/* One counter of a machine. */
+enum { CS_OF_CORE = -1, CS_OF_MEMORY = -2 };
+typedef struct {
+    int owner; /* one of those, or the index of a cache */
+    unsigned index;
+} cs_counter;
+
+/* Finds one by its full name: "cycles", "memory.reads" or "L1.misses". */
+bool cs_find_counter(const cs_config *config, const char *name, cs_counter *counter);
+
+cs_string cs_counter_name(const cs_config *config, cs_counter counter);
+
+static inline const cs_counter_info *cs_counter_info_of(cs_counter counter) {
+    const cs_counter_info *list = counter.owner == CS_OF_CORE     ? cs_core_counters
+                                  : counter.owner == CS_OF_MEMORY ? cs_memory_counters
+                                                                  : cs_cache_counters;
+    return &list[counter.index];
+}
+
+/* Whether it counts only when misses are classified. */
+static inline bool cs_is_class(cs_counter counter) {
+    return cs_counter_info_of(counter)->group == CS_GROUP_CLASS;
+}
+
+/* Of a miss that is not one of sharing. */
+static inline unsigned cs_miss_class(bool shadow_hit, bool is_new) {
+    return shadow_hit ? CS_CONFLICT : is_new ? CS_COMPULSORY : CS_CAPACITY;
+}
 
 #endif

@@ -1,22 +1,116 @@
-/* How the parts of a machine call one another.
+/* The inside of a machine, and how its parts call one another. It is private to sim/machine and to
+ * the code that extends the machine: sim/observe, sim/gpu and the model checker.
  *
- * A call that sends anything down may come back to the caller's own cache, through an inclusive
- * level that takes lines back. So a slot number is checked again after any such call. */
+ * These hold between references:
+ *   - All of a core's private copies of a line have one state, and none of those is invalid.
+ *   - Only a copy whose state may be dirty has the dirty bit.
+ *   - No eviction is pending.
+ * Within one, a call that sends anything down may come back to the caller's own cache, through an
+ * inclusive level that takes lines back. So a slot number is checked again after any such call. */
 #ifndef CS_MACHINE_ENGINE_H
 #define CS_MACHINE_ENGINE_H
 
+#include "cache/shadow_tags.h"
+#include "cache/stream_buffers.h"
+#include "coherence/snoop_filter.h"
+#include "machine/fast/state.h"
 #include "machine/machine.h"
 
-/* machine.c */
+#include <assert.h>
 
-/* Adds cores as needed. NULL on failure. */
+/* Cores that share a cache share its arrays, and count apart. */
+struct cs_level {
+    cs_cache *cache;
+    cs_cache *victim_cache; /* each of these four may be NULL */
+    cs_streams *streams;
+    const cs_prefetcher *prefetcher;
+    void *prefetcher_state;
+    const cs_cache_config *config;
+    cs_machine *machine;
+    cs_core *core;
+    cs_level *below[CS_SIDES]; /* NULL for memory */
+    cs_level *exclusive_below; /* that takes its victims, or NULL */
+    bool faces_bus[CS_SIDES];  /* what it sends down crosses the bus or the network */
+    bool is_coherent;          /* it is private, and its lines have a protocol's states */
+    unsigned index, line_shift, sector_shift;
+    cs_future future;  /* for opt: what is left of it */
+    uint64_t next_use; /* and of the current access */
+    cs_fast_level fast;
+    uint64_t counts[CS_CACHE_COUNTERS];
+};
+
+/* A victim that is out of its cache, but has not yet been written back or handed down. */
+typedef struct cs_eviction {
+    cs_removed removed;
+    cs_level *level;
+    bool recalled; /* meanwhile an inclusive cache below lost the line */
+    struct cs_eviction *outer;
+} cs_eviction;
+
+struct cs_core {
+    cs_fast_core fast;
+    cs_machine *machine;
+    unsigned id;
+    uint64_t clock; /* if the machine has clocks */
+    uint64_t counts[CS_CORE_COUNTERS];
+    cs_eviction *evictions;           /* those that are pending, the latest first */
+    cs_level *first[CS_SIDES];        /* where references start; NULL if they are skipped */
+    cs_level *last_private[CS_SIDES]; /* or NULL */
+    cs_level *first_shared;           /* that holds data; NULL for memory */
+    cs_level
+        *coherent[CS_MAX_CACHES]; /* its caches under the protocol, those that hold data first */
+    unsigned coherent_count;
+    bool has_side_paths;      /* a request can reach the bus without passing all of those */
+    uint8_t fill_commands[2]; /* that a read and a write miss with */
+    cs_level levels[];        /* in the order of the config */
+};
+
+struct cs_machine {
+    cs_core *cores[CS_MAX_CORES];
+    unsigned core_count;
+    unsigned observer_count;
+    uint8_t audiences[CS_EVENT_TYPES]; /* for each type of event, a bit for each observer */
+    bool is_watched;                   /* by one that needs every access */
+    bool failed;
+    cs_observer observers[CS_MAX_OBSERVERS];
+    uint32_t thread, site; /* of the current reference */
+
+    bool has_bus, has_directory; /* one core on a bus needs neither */
+    cs_snoop_filter
+        snoop_filter; /* with no words, it is not kept: the caches are few enough to search */
+    cs_directory directory;
+    cs_messenger messenger;
+
+    bool has_clocks, bus_used;  /* by the current reference */
+    uint64_t cycles_before_bus; /* of its core, when it first did */
+    uint64_t bus_free;          /* the time from which it is */
+
+    cs_shared_counts counts;
+    uint64_t *banks; /* accesses to each */
+
+    const cs_future *futures;
+    cs_config config;
+    cs_error failure;
+    cs_fast_machine fast;
+};
+
+/* Where a request's line is, or would go, in one cache. */
+typedef struct {
+    uint64_t line;
+    uint32_t set, slot; /* CS_NO_SLOT if the line is absent */
+    bool hit;           /* it has a slot, and all the sectors that are wanted */
+} cs_lookup;
+
+/* machine.c: adds cores as needed. NULL on failure. */
 cs_core *cs_machine_core_for(cs_machine *machine, uint32_t thread);
 
-/* paths.c */
+/* reference.c */
 
-void cs_core_choose_paths(cs_core *core);
+void cs_run_record(cs_core *core, const cs_ref *record);
 
-/* feed.c */
+/* For the GPU model: one access, within one line, that starts at any cache. It counts as no
+ * reference. */
+void cs_machine_access(cs_level *level, unsigned kind, uint64_t address, unsigned size);
 
 bool cs_is_uncached(const cs_machine *machine, uint64_t address);
 
@@ -25,147 +119,149 @@ bool cs_is_uncached(const cs_machine *machine, uint64_t address);
 /* Runs a request at a cache, or at memory if `level` is NULL. */
 void cs_access(cs_core *core, cs_level *level, const cs_request *request);
 
+/* Loads a line that no look-up has counted, for a prefetch or a reservation. */
+void cs_load(cs_level *level, const cs_request *request, cs_lookup where);
+
 /* Passes a request to whatever lies below `level`. */
 void cs_send_down(cs_level *level, const cs_request *request);
 
-/* Handles a request that did not hit. `slot` is the line's, if only a sector is missing. */
-void cs_miss(cs_level *level, const cs_request *request, uint32_t slot, bool from_stream);
+/* The same for a store, which the core waits for only without a write buffer. */
+void cs_write_through(cs_level *level, const cs_request *store);
 
-/* Reads or writes a line that is there. */
-void cs_serve(cs_level *level, const cs_request *request, uint32_t slot);
+/* eviction.c */
 
-/* An exclusive cache takes a victim from above. */
-void cs_insert(cs_level *level, const cs_leaving *from_above, bool timed);
-
-/* extras.c */
-
-/* cs_access, after the counting, for a level that has extras. */
-void cs_access_with_extras(cs_level *level, const cs_request *request, uint32_t slot, bool hit);
-
-/* evict.c */
-
-/* Sends a victim where it has to go. It is the latest in its core's `leaving`. */
-void cs_dispose(cs_leaving *victim, bool timed);
+/* Writes a pending victim back or hands it down, and ends its eviction, which is the latest. */
+void cs_evict(cs_eviction *victim, bool stalls);
 
 /* Writes a line's dirty sectors below `via`, which is its own cache or one that it passes. */
-void cs_write_back(cs_level *owner, cs_level *via, const cs_removed *removed, bool timed);
+void cs_write_back(cs_level *owner, cs_level *via, const cs_removed *removed, bool stalls);
 
-/* Takes a line out of `array`, the level's cache or its spill; cs_release must follow. */
+/* Takes a line out of `array`, the level's cache or its victim cache; cs_release must follow. */
 cs_removed cs_take_out(cs_level *level, cs_cache *array, uint32_t slot, cs_removal why);
 
-/* How a directory learns that a core has given a line up. */
-typedef enum { CS_BY_NOTICE, CS_BY_WRITE_BACK, CS_BY_RECALL, CS_BY_DIRTY_RECALL } cs_farewell;
-void cs_release(cs_level *level, const cs_removed *removed, cs_farewell farewell);
+/* How a directory learns that a core has given a line up: by a notice, by the write-back itself,
+ * or by the answer to its own recall. */
+typedef enum { CS_PUT_S, CS_PUT_M, CS_RECALL_CLEAN, CS_RECALL_DIRTY } cs_put;
+void cs_release(cs_level *level, const cs_removed *removed, cs_put put);
+
+/* inclusion.c */
 
 /* An inclusive cache takes back the copies of a line above it. True if one was dirty. */
-bool cs_back_invalidate(cs_level *level, uint64_t line, bool timed);
+bool cs_back_invalidate(cs_level *level, uint64_t line, bool stalls);
 
-/* upkeep.c */
+/* An exclusive cache takes a victim from above, and gives up a line that has filled a cache above.
+ */
+void cs_hand_down(const cs_eviction *victim, bool stalls);
+void cs_move_up(cs_level *level, const cs_request *fill, uint64_t line);
+
+/* A fill that read nothing must still leave the levels below inclusive, or exclusive. */
+void cs_reserve_below(cs_level *level, const cs_request *fill);
+
+/* victim_cache.c */
+
+/* Puts a victim in, and replaces it with what that pushes out, if anything. */
+void cs_victim_cache_put(cs_level *level, cs_removed *victim);
+
+/* Swaps a line that missed back into the cache, and gives it its slot. False if it is not there. */
+bool cs_victim_cache_swap(cs_level *level, const cs_request *request, cs_lookup *lookup);
+
+/* prefetch.c: each follows an access. */
+
+void cs_refill_stream(cs_level *level, const cs_request *trigger, cs_stream_step step);
+void cs_prefetch(cs_level *level, const cs_request *trigger, bool hit, bool is_first_use);
+
+/* This one comes before: whether the request is the first to want something prefetched. */
+bool cs_use_prefetched(cs_level *level, const cs_request *request, uint32_t slot);
+
+/* maintenance.c */
 
 /* A copy-back or invalidate record, which reaches every cache. */
-void cs_upkeep(cs_core *core, const cs_ref *record);
+void cs_maintain(cs_core *core, const cs_ref *record);
 
 /* Writes back and empties a core's private caches. */
 void cs_flush_private(cs_core *core);
 
-/* agent.c */
+/* controller.c */
+
+/* The state of a line in a core's private caches; `copy`, if given, is set to one that has it. */
+unsigned cs_coherence_state(const cs_core *core, uint64_t line, cs_level **copy);
 
 /* Runs the protocol for a demand, whose line the core has in `state`, and gives the new state to
  * every copy and to the slots that `request` fills. True if another cache served that fill. */
-bool cs_agent_resolve(cs_level *level, const cs_request *request, unsigned state, bool reads_below);
+bool cs_controller_resolve(cs_level *level, const cs_request *request, unsigned state,
+                           bool reads_below);
 
 /* A request crosses from the private caches to the bus. True if another cache served it. */
-bool cs_agent_port(cs_level *level, const cs_request *request);
+bool cs_controller_cross_bus(cs_level *level, const cs_request *request);
+
+/* A line has come in with no fill, from a stream buffer or by a write that covers it. */
+void cs_controller_claim(cs_level *level, const cs_request *fill);
 
 /* A copy is gone; if it was the last, the line leaves the protocol. */
-void cs_agent_release(cs_core *core, uint64_t line, unsigned state, cs_farewell farewell);
+void cs_controller_release(cs_core *core, uint64_t line, unsigned state, cs_put put);
 
 /* Lets a line that moves up from an exclusive cache be dirty, if its state can be. */
-bool cs_agent_accept_dirty(cs_core *core, uint64_t line, unsigned state);
+bool cs_controller_accept_dirty(cs_core *core, uint64_t line, unsigned state);
 
 /* Moves a core's copies of a line from one state to another. */
-void cs_agent_change(cs_core *core, uint64_t line, unsigned from, unsigned to);
+void cs_controller_change(cs_core *core, uint64_t line, unsigned from, unsigned to);
 
-void cs_fail_on_cell(cs_core *core, uint64_t line, unsigned state, unsigned event);
+void cs_fail_on_transition(cs_core *core, uint64_t line, unsigned state, unsigned event);
 
-/* The table's cell. If it has none, the machine fails and the result is NULL. */
-CS_INLINE const cs_cell *cs_agent_cell(cs_core *core, uint64_t line, unsigned state,
-                                       unsigned event) {
-    const cs_cell *cell = &core->machine->config.protocol.states[state].on[event];
-    if (CS_LIKELY(cell->presence == CS_CELL_DEFINED)) {
-        return cell;
+/* The table's entry. If it has none, the machine fails and the result is NULL. */
+CS_INLINE const cs_transition *cs_transition_for(cs_core *core, uint64_t line, unsigned state,
+                                                 unsigned event) {
+    const cs_transition *transition = &core->machine->config.protocol.states[state].on[event];
+    if (CS_LIKELY(transition->presence == CS_TRANSITION_DEFINED)) {
+        return transition;
     }
-    cs_fail_on_cell(core, line, state, event);
+    cs_fail_on_transition(core, line, state, event);
     return NULL;
 }
 
-/* Lists the lines of every core on a new bus. */
-void cs_agent_rebuild_bus(cs_machine *machine);
+/* Lists the lines of every core in a new snoop filter. */
+void cs_rebuild_snoop_filter(cs_machine *machine);
 
 /* transaction.c */
 
 /* All that one demand does on the bus or the directory. */
 typedef struct {
     cs_core *core;
-    cs_level *port; /* where the requester counts */
+    cs_level *port; /* the requester's last private cache, where it counts */
     uint64_t line;
     const cs_request *request;
     bool wants_data, had_line;
-    bool asked;    /* a transaction has asked for the data */
+    bool asked;    /* a command has asked for the data */
     bool supplied; /* another cache gave it */
     bool flushed;  /* a line is on the bus, still to be written below */
-} cs_exchange;
+} cs_transaction;
 
-/* True if another core still has the line afterwards. */
-bool cs_transact(cs_exchange *exchange, unsigned transaction);
+/* Issues one command. True if another core still has the line afterwards. */
+bool cs_issue(cs_transaction *transaction, unsigned command);
 
-/* The messages of a fill that needs no transaction, since the core has the line elsewhere. */
-void cs_tell_home_of_refill(cs_core *core, uint64_t line, bool timed);
+unsigned cs_home_of(cs_core *core, uint64_t line);
+
+/* The messages of a fill that needs no command, since the core has the line elsewhere. */
+void cs_tell_home_of_refill(cs_core *core, uint64_t line, bool stalls);
 void cs_tell_home(cs_core *core, uint64_t line, cs_message kind);
 
 /* The cores that may have a line. */
 cs_core_set cs_possible_holders(const cs_machine *machine, uint64_t line);
 
-/* Any fill that a demand sends across the bus counts as a transaction, even if the core has the
- * line in another cache, and so need not tell the others. */
-static inline void cs_count_fill(cs_core *core, const cs_demand *demand) {
-    unsigned transaction = core->fill_transactions[demand->request->kind == CACHESIM_WRITE];
-    core->last_private[demand->request->kind == CACHESIM_FETCH]
-        ->counts[CS_SENT_BUS_RD + transaction]++;
-}
-
-static inline void cs_charge(cs_core *core, bool timed, uint64_t cycles) {
-    core->counts[CS_CYCLES] += timed ? cycles : 0;
-}
-
-/* Whether the core waits for a write that `timed` work sends down. */
-static inline bool cs_waits_for_write(const cs_machine *machine, bool timed) {
-    return timed && !machine->config.conventions.write_buffer;
-}
-
-static inline void cs_note_bus_use(cs_core *core) {
-    cs_machine *machine = core->machine;
-    if (CS_UNLIKELY(machine->timed) && !machine->bus_used) {
-        machine->bus_used = true;
-        machine->cycles_before_bus = core->counts[CS_CYCLES];
+/* Inline, so that the processor learns where the calls from each place go. */
+CS_INLINE void cs_machine_emit(cs_machine *machine, const cs_event *event) {
+    for (unsigned left = machine->audiences[event->type]; left && !machine->failed;
+         left &= left - 1) {
+        const cs_observer *observer = &machine->observers[cs_lowest_bit(left)];
+        observer->notice(observer->context, event);
     }
 }
 
-static inline unsigned cs_side_of(const cs_request *request) {
-    return request->kind == CACHESIM_FETCH ? CS_INSTRUCTION_SIDE : CS_DATA_SIDE;
-}
+#define CS_EMIT(machine, ...)                                                                      \
+    (CS_UNLIKELY((machine)->audiences[((cs_event){__VA_ARGS__}).type])                             \
+         ? cs_machine_emit(machine, &(cs_event){__VA_ARGS__})                                      \
+         : (void)0)
 
-/* Finds a line in a level's cache or its victim cache. NULL if it is in neither. */
-CS_INLINE cs_cache *cs_level_find(const cs_level *level, uint64_t line, uint32_t *slot) {
-    *slot = cs_cache_find(level->cache, cs_cache_set(level->cache, line), line);
-    if (*slot != CS_NO_SLOT) {
-        return level->cache;
-    }
-    if (CS_LIKELY(!level->spill)) {
-        return NULL;
-    }
-    *slot = cs_cache_find(level->spill, 0, line);
-    return *slot == CS_NO_SLOT ? NULL : level->spill;
-}
+#include "machine/level.h"
 
 #endif

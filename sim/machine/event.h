@@ -2,11 +2,9 @@
 #ifndef CS_MACHINE_EVENT_H
 #define CS_MACHINE_EVENT_H
 
+#include "machine/inspect.h"
 #include "trace/ref.h"
 
-typedef struct cs_machine cs_machine;
-typedef struct cs_core cs_core;
-typedef struct cs_level cs_level;
 typedef struct cs_request cs_request;
 
 /* One core's need of one line, which the protocol must rule on once. */
@@ -26,7 +24,7 @@ struct cs_request {
     uint64_t address;
     uint32_t size;
     uint8_t kind, purpose;
-    bool timed;     /* the core waits for it */
+    bool stalls;    /* the core waits for it */
     bool from_bus;  /* a write of the line that was just flushed */
     cs_level *from; /* the cache that a fill is for, or a write-back from; NULL for the core */
     uint32_t slot;  /* that a fill is for */
@@ -54,9 +52,12 @@ typedef enum {
     CS_EVENT_STORE, /* `level` takes the data of the write `request`; `flag`: only if it has none */
     CS_EVENT_FLUSH, /* `level` puts `line` on the bus, to be written below */
     CS_EVENT_TRANSACTION, /* `core` issues `detail` for `line`; `flag`: it is an upgrade */
-    CS_EVENT_CELL, /* `core` meets the event `detail` for `line` in `state`, and goes to `next` */
-    CS_EVENT_VERDICT, /* a miss or an upgrade at `level` is of the class `detail`, a counter */
+    CS_EVENT_TRANSITION,  /* `core` meets the event `detail` for `line` in `state`, and goes to
+                             `next` */
+    CS_EVENT_CLASS,       /* a miss or an upgrade at `level` is of the class `detail`, a counter */
+    CS_EVENT_MESSAGE, /* the cs_message `detail` goes from the node `state` to the node `next` */
     CS_EVENT_RESET,   /* the warm-up has ended */
+    CS_EVENT_TYPES
 } cs_event_type;
 
 typedef struct {
@@ -72,10 +73,11 @@ typedef struct {
 typedef struct {
     void *context;
     void (*notice)(void *context, const cs_event *event);
-    uint32_t ignored; /* a CS_EVENT_BIT for each type that it need not see */
-    bool has_shadows; /* on every level, which stand in for it in a cascade */
+    uint32_t wanted;  /* a CS_EVENT_BIT for each type that it is to see */
+    bool has_shadows; /* on every level, which stand in for it under the shortcuts */
 } cs_observer;
 
 #define CS_EVENT_BIT(type) (1U << CS_EVENT_##type)
+#define CS_ALL_EVENTS (CS_EVENT_BIT(TYPES) - 1)
 
 #endif

@@ -1,11 +1,9 @@
 /* Building a machine from its config. */
+#include "base/host.h"
 #include "base/number.h"
-#include "machine/engine.h"
+#include "machine/fast/fast.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Searching this many caches on a miss is a third quicker than keeping a map of their lines. */
 enum { SEARCHED_CACHES = 8 };
@@ -14,51 +12,58 @@ void cs_machine_fail(cs_machine *machine, const char *format, ...) {
     if (!machine->failed) {
         va_list arguments;
         va_start(arguments, format);
-        (void)vsnprintf(machine->failure.message, sizeof machine->failure.message, format,
-                        arguments);
+        cs_error_set(&machine->failure, "%s", cs_string_vof(format, arguments).text);
         va_end(arguments);
         machine->failed = true;
     }
 }
 
-static bool has_extras(const cs_cache_config *config) {
-    return config->sector != config->line || config->victim || config->prefetch ||
-           config->stream_count || config->replacement == CS_OPT;
+void cs_machine_out_of_memory(cs_machine *machine) {
+    if (!machine->failed) {
+        cs_error_set_no_memory(&machine->failure);
+        machine->failed = true;
+    }
 }
 
-/* Whether a second hit on a set's latest line leaves the cache as it was. */
-static bool suits_lanes(const cs_config *machine, unsigned index) {
-    const cs_cache_config *config = &machine->caches[index];
-    bool is_first = machine->first[CS_DATA_SIDE] == (int)index ||
-                    machine->first[CS_INSTRUCTION_SIDE] == (int)index;
-    bool counts_hits = config->replacement == CS_LFU || config->replacement == CS_LFU_AGING;
-    return is_first && !counts_hits && !has_extras(config) && config->line > 1 &&
-           cs_is_power_of_two(config->sets);
+bool cs_machine_check(const cs_machine *machine, cs_error *error) {
+    if (machine->failed) {
+        *error = machine->failure;
+    }
+    return !machine->failed;
 }
 
-static cs_cache_shape shape_of(const cs_config *machine, unsigned index, unsigned core) {
-    const cs_cache_config *config = &machine->caches[index];
-    cs_random seeds = {machine->seed};
+static cs_cache_shape shape_of(const cs_machine *machine, unsigned index, unsigned core) {
+    const cs_cache_config *config = &machine->config.caches[index];
+    cs_random seeds = {machine->config.seed};
     seeds.state = cs_random_next(&seeds) + (uint64_t)core * CS_MAX_CACHES + index;
     return (cs_cache_shape){
         .sets = config->sets,
         .ways = config->ways,
-        .replacement = config->replacement,
+        .policy = config->policy,
         .seed = cs_random_next(&seeds),
         .has_sectors = config->sector != config->line || config->prefetch,
         .has_writers = config->shared,
-        .has_recent = suits_lanes(machine, index),
+        .has_recent = machine->fast.allowed_at[index] & CS_FILTER,
     };
+}
+
+uint64_t cs_machine_host_bytes(const cs_machine *machine) {
+    uint64_t bytes = 0;
+    for (unsigned index = 0; index < machine->config.cache_count; index++) {
+        cs_cache_shape shape = shape_of(machine, index, 0);
+        bytes += cs_cache_host_bytes(&shape) * cs_machine_copies(machine, index);
+    }
+    return bytes;
 }
 
 /* Zeroed memory is handed out lazily, so without this a long trace would be killed halfway. */
 static bool fits_in_memory(cs_machine *machine, unsigned cores) {
-    uint64_t available = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t available = cs_host_memory();
     uint64_t needed = 0;
     for (unsigned index = 0; index < machine->config.cache_count; index++) {
         const cs_cache_config *config = &machine->config.caches[index];
-        cs_cache_shape shape = shape_of(&machine->config, index, 0);
-        needed += cs_cache_footprint(&shape) * (config->shared ? 1 : cores);
+        cs_cache_shape shape = shape_of(machine, index, 0);
+        needed += cs_cache_host_bytes(&shape) * (config->shared ? 1 : cores);
         if (needed > available) {
             cs_machine_fail(machine,
                             "%s is too large for memory: simulating %s on %u core%s takes about %s "
@@ -77,26 +82,29 @@ static void allocate_level(cs_level *level) {
     if (config->shared && level->core->id > 0) {
         const cs_level *first = &machine->cores[0]->levels[level->index];
         level->cache = first->cache;
-        level->spill = first->spill;
+        level->victim_cache = first->victim_cache;
         level->streams = first->streams;
+        level->prefetcher_state = first->prefetcher_state;
         return;
     }
-    cs_cache_shape shape = shape_of(&machine->config, level->index, level->core->id);
-    cs_cache_shape spill = {
-        .sets = 1, .ways = config->victim, .replacement = CS_FIFO, .has_writers = config->shared};
+    cs_cache_shape shape = shape_of(machine, level->index, level->core->id);
+    cs_cache_shape victims = {.sets = 1,
+                              .ways = config->victim,
+                              .policy = &cs_fifo_policy,
+                              .has_writers = config->shared};
     level->cache = cs_cache_new(&shape);
-    level->spill = config->victim ? cs_cache_new(&spill) : NULL;
+    level->victim_cache = config->victim ? cs_cache_new(&victims) : NULL;
     level->streams =
         config->stream_count ? cs_streams_new(config->stream_count, config->stream_depth) : NULL;
-    if (!level->cache || (config->victim && !level->spill) ||
-        (config->stream_count && !level->streams)) {
+    level->prefetcher_state =
+        level->prefetcher ? calloc(1, level->prefetcher->state_bytes + 1) : NULL;
+    if (!level->cache || (level->prefetcher && !level->prefetcher_state) ||
+        (config->victim && !level->victim_cache) || (config->stream_count && !level->streams)) {
         cs_machine_fail(machine, "%s is too large for memory; use a smaller size or longer lines",
                         config->name);
     }
-    if (config->replacement == CS_OPT && !machine->futures) {
-        cs_machine_fail(machine, "opt must see the whole trace first, which only the cachesim "
-                                 "program can arrange");
-    } else if (config->replacement == CS_OPT) {
+    if (config->policy == &cs_opt_policy) {
+        assert(machine->futures);
         level->future = machine->futures[level->core->id * CS_MAX_CACHES + level->index];
     }
 }
@@ -113,8 +121,8 @@ static void wire_level(cs_core *core, unsigned index) {
         .config = config,
         .machine = core->machine,
         .core = core,
-        .in_agent = !config->shared && cs_is_coherent(machine),
-        .has_extras = has_extras(config),
+        .is_coherent = cs_has_states(machine, index),
+        .prefetcher = config->prefetch ? cs_prefetcher_table[config->prefetch] : NULL,
         .index = index,
         .line_shift = cs_lowest_bit(config->line),
         .sector_shift = cs_lowest_bit(config->sector),
@@ -123,7 +131,7 @@ static void wire_level(cs_core *core, unsigned index) {
         int below = config->below[side];
         const cs_cache_config *lower = below == CS_MEMORY_BELOW ? NULL : &machine->caches[below];
         level->below[side] = level_at(core, below);
-        level->is_port[side] = !config->shared && (!lower || lower->shared);
+        level->faces_bus[side] = !config->shared && (!lower || lower->shared);
         if (cs_holds(config, side) && lower && lower->inclusion == CS_EXCLUSIVE) {
             level->exclusive_below = level->below[side];
         }
@@ -136,13 +144,20 @@ static void wire_level(cs_core *core, unsigned index) {
     }
 }
 
-static void list_agent(cs_core *core) {
+static void wire_core(cs_core *core) {
+    const cs_protocol *protocol = &core->machine->config.protocol;
+    for (unsigned writes = 0; writes < 2; writes++) {
+        unsigned event = writes && protocol->write == CS_WRITES_BACK ? CS_ON_WRITE : CS_ON_READ;
+        const cs_transition *miss = &protocol->states[CS_INVALID].on[event];
+        core->fill_commands[writes] = miss->transaction_count ? miss->transactions[0] : CS_BUS_RD;
+    }
     for (unsigned side = 0; side < CS_SIDES; side++) {
+        core->first[side] = level_at(core, core->machine->config.first[side]);
         for (unsigned index = 0; index < core->machine->config.cache_count; index++) {
             cs_level *level = &core->levels[index];
-            if (level->in_agent &&
+            if (level->is_coherent &&
                 cs_holds(level->config, CS_DATA_SIDE) == (side == CS_DATA_SIDE)) {
-                core->agent[core->agent_size++] = level;
+                core->coherent[core->coherent_count++] = level;
                 core->has_side_paths |= level->config->holds != CS_HOLDS_ALL ||
                                         (level->config->prefetch && level->config->level > 1);
             }
@@ -150,9 +165,9 @@ static void list_agent(cs_core *core) {
     }
 }
 
-static void choose_paths(cs_machine *machine) {
+static void choose_shortcuts(cs_machine *machine) {
     for (unsigned id = 0; id < machine->core_count; id++) {
-        cs_core_choose_paths(machine->cores[id]);
+        cs_choose_shortcuts(machine->cores[id]);
     }
 }
 
@@ -164,7 +179,7 @@ static void add_cores(cs_machine *machine, unsigned count) {
     while (machine->core_count < count && !machine->failed) {
         cs_core *core = calloc(1, sizeof *core + config->cache_count * sizeof *core->levels);
         if (!core) {
-            cs_machine_fail(machine, "out of memory");
+            cs_machine_out_of_memory(machine);
             return;
         }
         core->machine = machine;
@@ -175,14 +190,14 @@ static void add_cores(cs_machine *machine, unsigned count) {
             allocate_level(&core->levels[index]);
         }
         if (!machine->failed) {
-            list_agent(core);
-            cs_core_choose_paths(core);
+            wire_core(core);
+            cs_choose_shortcuts(core);
         }
     }
-    unsigned caches = machine->failed ? 0 : count * machine->cores[0]->agent_size;
+    unsigned caches = machine->failed ? 0 : count * machine->cores[0]->coherent_count;
     machine->has_bus = count > 1 && caches > 0 && !machine->has_directory;
-    if (machine->has_bus && caches > SEARCHED_CACHES && count > 64 * machine->bus.words) {
-        cs_agent_rebuild_bus(machine);
+    if (machine->has_bus && caches > SEARCHED_CACHES && count > 64 * machine->snoop_filter.words) {
+        cs_rebuild_snoop_filter(machine);
     }
 }
 
@@ -210,14 +225,12 @@ cs_core *cs_machine_core_for(cs_machine *machine, uint32_t thread) {
 static void add_directory(cs_machine *machine) {
     const cs_config *config = &machine->config;
     unsigned line = cs_last_private(config, CS_DATA_SIDE)->line;
-    if (!config->cores) {
-        cs_machine_fail(machine, "a directory needs to know its nodes; set cores");
-        return;
-    }
+    assert(config->cores);
     machine->has_directory = true;
     machine->directory = cs_directory_new(&config->coherence.directory, config->cores, line);
     machine->messenger = (cs_messenger){
-        .config = &config->coherence,
+        .config = &config->coherence.network,
+        .forwarding = config->coherence.directory.forwarding,
         .network = cs_network_new(config->coherence.network.topology, config->cores),
         .line_bytes = line,
     };
@@ -233,14 +246,15 @@ cs_machine *cs_machine_new(const cs_config *config, const cs_future *futures, cs
     machine->futures = futures;
     machine->banks = calloc(config->memory.banks, sizeof *machine->banks);
     if (!machine->banks) {
-        cs_machine_fail(machine, "out of memory");
+        cs_machine_out_of_memory(machine);
     }
     if (config->gpu.present && !config->gpu.takes_warps) {
         cs_machine_fail(machine, "%s", CS_GPU_NEEDS_RUN);
     }
-    if (config->coherence.interconnect == CS_DIRECTORY) {
+    if (cs_has_directory(config)) {
         add_directory(machine);
     }
+    cs_allow_shortcuts(machine);
     add_cores(machine, config->cores ? config->cores : 1);
     if (machine->failed) {
         *error = machine->failure;
@@ -258,30 +272,42 @@ void cs_machine_free(cs_machine *machine) {
         for (unsigned id = 0; id < cs_machine_copies(machine, index); id++) {
             cs_level *level = &machine->cores[id]->levels[index];
             cs_cache_free(level->cache);
-            cs_cache_free(level->spill);
+            cs_cache_free(level->victim_cache);
             free(level->streams);
+            free(level->prefetcher_state);
         }
     }
     for (unsigned id = 0; id < machine->core_count; id++) {
         free(machine->cores[id]);
     }
-    cs_bus_free(&machine->bus);
+    cs_snoop_filter_free(&machine->snoop_filter);
     cs_directory_free(&machine->directory);
     free(machine->banks);
     free(machine);
 }
 
+static void emit_message(void *context, cs_message kind, unsigned from, unsigned to) {
+    cs_machine_emit(context,
+                    &(cs_event){CS_EVENT_MESSAGE, .detail = kind, .state = from, .next = to});
+}
+
 void cs_machine_observe(cs_machine *machine, cs_observer observer) {
-    for (unsigned type = 0; type <= CS_EVENT_RESET; type++) {
-        machine->audiences[type] |=
-            (uint8_t)((~observer.ignored >> type & 1) << machine->observer_count);
+    assert(machine->observer_count < CS_MAX_OBSERVERS);
+    for (unsigned type = 0; type < CS_EVENT_TYPES; type++) {
+        if (observer.wanted >> type & 1) {
+            machine->audiences[type] |= (uint8_t)(1U << machine->observer_count);
+        }
+    }
+    if (observer.wanted & CS_EVENT_BIT(MESSAGE)) {
+        machine->messenger.listener = machine;
+        machine->messenger.notify = emit_message;
     }
     machine->observers[machine->observer_count++] = observer;
     machine->is_watched |= !observer.has_shadows;
-    choose_paths(machine);
+    choose_shortcuts(machine);
 }
 
-void cs_machine_keep_time(cs_machine *machine) {
-    machine->timed = true;
-    choose_paths(machine);
+void cs_machine_start_clocks(cs_machine *machine) {
+    machine->has_clocks = true;
+    choose_shortcuts(machine);
 }

@@ -1,26 +1,28 @@
-/* One transaction, and what the other cores do about it. */
-#include "machine/engine.h"
+/* One command on the bus or to a directory, and what the other cores do about it. */
+#include "machine/traffic.h"
 
-static bool supplies(const cs_machine *machine, const cs_state *state, const cs_cell *cell) {
+static bool supplies(const cs_machine *machine, const cs_state *state,
+                     const cs_transition *transition) {
     unsigned policy = machine->config.coherence.supplier;
-    if (state->dirty || cell->actions & (CS_FLUSH | CS_PASS)) {
-        return policy != CS_BY_MEMORY && cell->actions & (CS_FLUSH | CS_PASS);
+    if (state->dirty || transition->actions & (CS_FLUSH | CS_PASS)) {
+        return policy != CS_BY_MEMORY && transition->actions & (CS_FLUSH | CS_PASS);
     }
     return policy == CS_BY_ANY || (policy == CS_BY_OWNER && state->owner);
 }
 
-static void supply(cs_exchange *exchange, cs_level *copy) {
+static void supply(cs_transaction *transaction, cs_level *copy) {
     cs_machine *machine = copy->machine;
-    exchange->supplied = true;
-    exchange->port->counts[CS_TRANSFERS]++;
-    cs_charge(exchange->core, exchange->request->timed, machine->config.coherence.transfer_latency);
-    CS_EMIT(machine, .type = CS_EVENT_SUPPLY, .core = exchange->core, .level = copy,
-            .request = exchange->request, .flag = true);
+    transaction->supplied = true;
+    transaction->port->counts[CS_TRANSFERS]++;
+    cs_charge(transaction->core, transaction->request->stalls,
+              machine->config.coherence.transfer_latency);
+    CS_EMIT(machine, .type = CS_EVENT_SUPPLY, .core = transaction->core, .level = copy,
+            .request = transaction->request, .flag = true);
 }
 
 static void invalidate_copies(cs_core *core, uint64_t line) {
-    for (unsigned i = 0; i < core->agent_size; i++) {
-        cs_level *level = core->agent[i];
+    for (unsigned i = 0; i < core->coherent_count; i++) {
+        cs_level *level = core->coherent[i];
         uint32_t slot;
         cs_cache *array = cs_level_find(level, line, &slot);
         if (array) {
@@ -33,178 +35,181 @@ static void invalidate_copies(cs_core *core, uint64_t line) {
 }
 
 /* True if the core still has the line afterwards. */
-static bool snoop(cs_exchange *exchange, cs_core *core, unsigned transaction, bool wants_data) {
+static bool snoop(cs_transaction *transaction, cs_core *core, unsigned command, bool wants_data) {
     cs_machine *machine = core->machine;
     const cs_state *states = machine->config.protocol.states;
-    uint64_t line = exchange->line;
+    uint64_t line = transaction->line;
     cs_level *copy;
-    unsigned state = cs_agent_state(core, line, &copy);
-    const cs_cell *cell =
-        state == CS_INVALID ? NULL : cs_agent_cell(core, line, state, transaction);
-    if (!cell) {
+    unsigned state = cs_coherence_state(core, line, &copy);
+    const cs_transition *transition =
+        state == CS_INVALID ? NULL : cs_transition_for(core, line, state, command);
+    if (!transition) {
         return false;
     }
     bool holds_data = cs_holds(copy->config, CS_DATA_SIDE);
     uint64_t *counts = core->last_private[holds_data ? CS_DATA_SIDE : CS_INSTRUCTION_SIDE]->counts;
-    bool serves = wants_data && !exchange->supplied && supplies(machine, &states[state], cell);
+    bool serves =
+        wants_data && !transaction->supplied && supplies(machine, &states[state], transition);
     if (serves) {
-        supply(exchange, copy);
+        supply(transaction, copy);
     }
-    if (cell->actions & (CS_FLUSH | CS_PASS)) {
+    if (transition->actions & (CS_FLUSH | CS_PASS)) {
         counts[CS_FLUSHES]++;
-        machine->bus_bytes += serves ? 0 : copy->config->line;
+        machine->counts.bus_bytes += serves ? 0 : copy->config->line;
     }
-    if (cell->actions & CS_FLUSH) {
-        exchange->flushed = true;
+    if (transition->actions & CS_FLUSH) {
+        transaction->flushed = true;
         counts[CS_BYTES_WRITTEN] += copy->config->line;
         CS_EMIT(machine, .type = CS_EVENT_FLUSH, .core = core, .level = copy, .line = line);
     }
-    if (cell->actions & CS_UPDATE) {
-        CS_EMIT(machine, .type = CS_EVENT_STORE, .core = exchange->core, .level = copy,
-                .request = exchange->request->demand->request);
+    if (transition->actions & CS_UPDATE) {
+        CS_EMIT(machine, .type = CS_EVENT_STORE, .core = transaction->core, .level = copy,
+                .request = transaction->request->demand->request);
     }
-    counts[CS_INTERVENTIONS] += transaction == CS_BUS_RD && states[state].exclusive &&
-                                cell->next != CS_INVALID && !states[cell->next].exclusive;
-    CS_EMIT(machine, .type = CS_EVENT_CELL, .core = core, .line = line, .detail = transaction,
-            .state = state, .next = cell->next);
-    if (cell->next == CS_INVALID) {
+    if (command == CS_BUS_RD && states[state].exclusive && transition->next != CS_INVALID &&
+        !states[transition->next].exclusive) {
+        counts[CS_INTERVENTIONS]++;
+    }
+    CS_EMIT(machine, .type = CS_EVENT_TRANSITION, .core = core, .line = line, .detail = command,
+            .state = state, .next = transition->next);
+    if (transition->next == CS_INVALID) {
         invalidate_copies(core, line);
     }
-    if (cell->next != state) {
-        cs_agent_change(core, line, state, cell->next);
+    if (transition->next != state) {
+        cs_controller_change(core, line, state, transition->next);
     }
-    return cell->next != CS_INVALID;
+    return transition->next != CS_INVALID;
 }
 
-static bool snoop_each(cs_exchange *exchange, cs_core_set cores, unsigned transaction,
+static bool snoop_each(cs_transaction *transaction, cs_core_set cores, unsigned command,
                        bool wants_data) {
     bool shared = false;
     for (int id; (id = cs_core_set_pop(&cores)) != CS_NO_CORE;) {
-        shared |= snoop(exchange, exchange->core->machine->cores[id], transaction, wants_data);
+        shared |= snoop(transaction, transaction->core->machine->cores[id], command, wants_data);
     }
     return shared;
 }
 
-/* As cs_bus_holders. */
+/* As cs_snoop_filter_holders. */
 CS_INLINE bool find_holders(const cs_machine *machine, uint64_t line, int except,
                             cs_holders *holders) {
-    if (machine->bus.words) {
-        return cs_bus_holders(&machine->bus, line, except, holders);
+    if (machine->snoop_filter.words) {
+        return cs_snoop_filter_holders(&machine->snoop_filter, line, except, holders);
     }
     uint64_t all = 0;
-    uint64_t alert = 0;
+    uint64_t must_snoop = 0;
     for (unsigned id = 0; id < machine->core_count; id++) {
         const cs_core *core = machine->cores[id];
         uint32_t slot;
-        if ((int)id == except || (core->agent_size == 1 && !core->leaving &&
-                                  !cs_level_find(core->agent[0], line, &slot))) {
+        if ((int)id == except || (core->coherent_count == 1 && !core->evictions &&
+                                  !cs_level_find(core->coherent[0], line, &slot))) {
             continue;
         }
-        unsigned state = cs_agent_state(core, line, NULL);
+        unsigned state = cs_coherence_state(core, line, NULL);
         all |= (uint64_t)(state != CS_INVALID) << id;
-        alert |= (uint64_t)cs_is_alert(&machine->config.protocol.states[state]) << id;
+        must_snoop |= (uint64_t)cs_must_snoop(&machine->config.protocol.states[state]) << id;
     }
-    *holders = (cs_holders){{{all & alert}}, {{all & ~alert}}};
+    *holders = (cs_holders){{{all & must_snoop}}, {{all & ~must_snoop}}};
     return all != 0;
 }
 
-static bool broadcast(cs_exchange *exchange, unsigned transaction, bool wants_data) {
-    cs_machine *machine = exchange->core->machine;
+static bool broadcast(cs_transaction *transaction, unsigned command, bool wants_data) {
+    cs_machine *machine = transaction->core->machine;
     cs_holders holders;
-    if (!find_holders(machine, exchange->line, (int)exchange->core->id, &holders)) {
+    if (!find_holders(machine, transaction->line, (int)transaction->core->id, &holders)) {
         return false;
     }
-    bool shared = snoop_each(exchange, holders.alert, transaction, wants_data);
-    if (transaction != CS_BUS_RD || machine->is_watched) {
-        return snoop_each(exchange, holders.others, transaction, wants_data) || shared;
+    bool shared = snoop_each(transaction, holders.must_snoop, command, wants_data);
+    if (command != CS_BUS_RD || machine->is_watched) {
+        return snoop_each(transaction, holders.others, command, wants_data) || shared;
     }
     /* The rest ignore a BusRd, though one of them may be asked for the data. */
     int first = cs_core_set_pop(&holders.others);
-    if (first != CS_NO_CORE && wants_data && !exchange->supplied &&
+    if (first != CS_NO_CORE && wants_data && !transaction->supplied &&
         machine->config.coherence.supplier == CS_BY_ANY) {
-        supply(exchange, machine->cores[first]->agent[0]);
+        supply(transaction, machine->cores[first]->coherent[0]);
     }
     return shared || first != CS_NO_CORE;
 }
 
-static unsigned home_of(cs_core *core, uint64_t line) {
+unsigned cs_home_of(cs_core *core, uint64_t line) {
     int home = cs_directory_home(&core->machine->directory, line, core->id);
     if (home == CS_NO_CORE) {
-        cs_machine_fail(core->machine, "out of memory");
+        cs_machine_out_of_memory(core->machine);
         return 0;
     }
     return (unsigned)home;
 }
 
-static bool ask_home(cs_exchange *exchange, unsigned transaction, bool wants_data) {
-    cs_core *core = exchange->core;
+static bool ask_home(cs_transaction *transaction, unsigned command, bool wants_data) {
+    cs_core *core = transaction->core;
     cs_machine *machine = core->machine;
-    cs_directory_entry entry = cs_directory_look_up(&machine->directory, exchange->line);
-    cs_dialogue dialogue = {
-        .transaction = transaction,
+    cs_directory_entry entry = cs_directory_look_up(&machine->directory, transaction->line);
+    cs_home_request asked = {
+        .command = command,
         .requester = core->id,
-        .home = home_of(core, exchange->line),
+        .home = cs_home_of(core, transaction->line),
         .owner = CS_NO_CORE,
         .wants_data = wants_data,
-        .bytes_written = transaction == CS_BUS_WR ? exchange->request->demand->request->size : 0,
+        .bytes_written = command == CS_BUS_WR ? transaction->request->demand->request->size : 0,
     };
     cs_core_bit_put(entry.listed.words, core->id, false);
-    if (entry.owner != CS_NO_CORE && entry.owner != (int)core->id && transaction <= CS_BUS_RDX) {
-        bool flushed_before = exchange->flushed;
-        snoop(exchange, machine->cores[entry.owner], transaction, wants_data);
-        dialogue.owner = entry.owner;
-        dialogue.owner_supplied = wants_data && exchange->supplied;
-        dialogue.owner_flushed = exchange->flushed && !flushed_before;
+    if (entry.owner != CS_NO_CORE && entry.owner != (int)core->id && command <= CS_BUS_RDX) {
+        bool flushed_before = transaction->flushed;
+        snoop(transaction, machine->cores[entry.owner], command, wants_data);
+        asked.owner = entry.owner;
+        asked.owner_supplied = wants_data && transaction->supplied;
+        asked.owner_flushed = transaction->flushed && !flushed_before;
         cs_core_bit_put(entry.listed.words, (unsigned)entry.owner, false);
     }
-    if (transaction != CS_BUS_RD) {
-        dialogue.invalidated = entry.listed;
-        snoop_each(exchange, entry.listed, transaction, false);
+    if (command != CS_BUS_RD) {
+        asked.invalidated = entry.listed;
+        snoop_each(transaction, entry.listed, command, false);
     }
-    bool timed = transaction == CS_BUS_WR ? cs_waits_for_write(machine, exchange->request->timed)
-                                          : exchange->request->timed;
-    cs_charge(core, timed, cs_send_dialogue(&machine->messenger, &dialogue));
-    return cs_directory_look_up(&machine->directory, exchange->line).copies > exchange->had_line;
+    bool stalls = command == CS_BUS_WR ? cs_write_stalls(machine, transaction->request->stalls)
+                                       : transaction->request->stalls;
+    cs_charge(core, stalls, cs_send_messages(&machine->messenger, &asked));
+    return cs_directory_look_up(&machine->directory, transaction->line).copies >
+           transaction->had_line;
 }
 
-bool cs_transact(cs_exchange *exchange, unsigned transaction) {
-    cs_core *core = exchange->core;
+bool cs_issue(cs_transaction *transaction, unsigned command) {
+    cs_core *core = transaction->core;
     cs_machine *machine = core->machine;
     const cs_coherence_config *config = &machine->config.coherence;
-    bool wants_data = exchange->wants_data && !exchange->asked && transaction <= CS_BUS_RDX;
-    bool is_upgrade =
-        exchange->had_line && (transaction == CS_BUS_UPGR || transaction == CS_BUS_RDX);
-    exchange->asked |= wants_data;
-    exchange->port->counts[CS_SENT_BUS_RD + transaction]++;
+    bool wants_data = transaction->wants_data && !transaction->asked && command <= CS_BUS_RDX;
+    bool is_upgrade = transaction->had_line && (command == CS_BUS_UPGR || command == CS_BUS_RDX);
+    transaction->asked |= wants_data;
+    transaction->port->counts[CS_SENT_BUS_RD + command]++;
     cs_note_bus_use(core);
     if (is_upgrade) {
-        exchange->port->counts[CS_UPGRADES]++;
-        cs_charge(core, exchange->request->timed, config->upgrade_latency);
-    } else if (transaction == CS_BUS_UPD) {
-        machine->bus_bytes += exchange->request->demand->request->size;
-        cs_charge(core, exchange->request->timed, config->update_latency);
+        transaction->port->counts[CS_UPGRADES]++;
+        cs_charge(core, transaction->request->stalls, config->upgrade_latency);
+    } else if (command == CS_BUS_UPD) {
+        machine->counts.bus_bytes += transaction->request->demand->request->size;
+        cs_charge(core, transaction->request->stalls, config->update_latency);
     }
-    CS_EMIT(machine, .type = CS_EVENT_TRANSACTION, .core = core, .level = exchange->port,
-            .line = exchange->line, .detail = transaction, .flag = is_upgrade);
+    CS_EMIT(machine, .type = CS_EVENT_TRANSACTION, .core = core, .level = transaction->port,
+            .line = transaction->line, .detail = command, .flag = is_upgrade);
     if (machine->has_bus) {
-        return broadcast(exchange, transaction, wants_data);
+        return broadcast(transaction, command, wants_data);
     }
-    return machine->has_directory && ask_home(exchange, transaction, wants_data);
+    return machine->has_directory && ask_home(transaction, command, wants_data);
 }
 
-void cs_tell_home_of_refill(cs_core *core, uint64_t line, bool timed) {
-    cs_dialogue dialogue = {
-        .transaction = CS_BUS_RD,
+void cs_tell_home_of_refill(cs_core *core, uint64_t line, bool stalls) {
+    cs_home_request asked = {
+        .command = CS_BUS_RD,
         .requester = core->id,
-        .home = home_of(core, line),
+        .home = cs_home_of(core, line),
         .owner = CS_NO_CORE,
         .wants_data = true,
     };
-    cs_charge(core, timed, cs_send_dialogue(&core->machine->messenger, &dialogue));
+    cs_charge(core, stalls, cs_send_messages(&core->machine->messenger, &asked));
 }
 
 void cs_tell_home(cs_core *core, uint64_t line, cs_message kind) {
-    cs_send_message(&core->machine->messenger, kind, core->id, home_of(core, line));
+    cs_send_message(&core->machine->messenger, kind, core->id, cs_home_of(core, line));
 }
 
 cs_core_set cs_possible_holders(const cs_machine *machine, uint64_t line) {
@@ -215,7 +220,7 @@ cs_core_set cs_possible_holders(const cs_machine *machine, uint64_t line) {
     if (machine->has_bus) {
         find_holders(machine, line, CS_NO_CORE, &holders);
         for (unsigned i = 0; i < CS_CORE_WORDS; i++) {
-            holders.others.words[i] |= holders.alert.words[i];
+            holders.others.words[i] |= holders.must_snoop.words[i];
         }
         return holders.others;
     }

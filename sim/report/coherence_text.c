@@ -1,188 +1,156 @@
-/* What several cores add to a report. */
-#include "base/number.h"
+/* What several cores add to the text of a result. */
 #include "report/report.h"
 
-enum { TOTAL = -1 };
-
-static uint64_t core_count_of(const cs_machine *machine, int core, unsigned counter) {
-    return core == TOTAL ? cs_core_total(machine, counter) : machine->cores[core]->counts[counter];
+/* Rows are the cores, and then their total. */
+static int start_row(const cs_result *result, unsigned row, cs_table *table) {
+    cs_table_end_row(table);
+    cs_table_cell(table, row < result->cores ? cs_show_count(row).text : "all");
+    return row < result->cores ? (int)row : CS_ALL_CORES;
 }
 
-static uint64_t cache_count_of(const cs_machine *machine, int core, unsigned index,
-                               unsigned counter) {
-    return core == TOTAL ? cs_cache_total(machine, index, counter)
-                         : machine->cores[core]->levels[index].counts[counter];
+static void write_cores(const cs_result *result, cs_text *out) {
+    cs_table table = {0};
+    cs_table_cells(&table, "core|references");
+    for (unsigned index = 0; index < result->config->cache_count; index++) {
+        cs_table_printf(&table, "%s misses", result->config->caches[index].name);
+    }
+    cs_table_cells(&table, result->is_timed ? "cycles|computing|bus wait" : "cycles");
+    for (unsigned row = 0; row <= result->cores; row++) {
+        int core = start_row(result, row, &table);
+        const json_t *counts = cs_core_in(result, core);
+        cs_table_cell(&table, CS_SHOWN(counts, "references"));
+        for (unsigned index = 0; index < result->config->cache_count; index++) {
+            cs_table_cell(&table, CS_SHOWN(cs_cache_in(result, core, index), "misses"));
+        }
+        cs_table_cell(&table, CS_SHOWN(counts, "cycles"));
+        if (result->is_timed) {
+            cs_table_cell(&table, CS_SHOWN(counts, "compute_cycles"));
+            cs_table_cell(&table, CS_SHOWN(counts, "bus_wait_cycles"));
+        }
+    }
+    cs_table_paragraph(&table, out);
 }
 
 /* Over the last private level, which may be split. */
-static uint64_t port_count_of(const cs_machine *machine, int core, unsigned counter) {
-    const cs_level *data = machine->cores[0]->last_private[CS_DATA_SIDE];
-    const cs_level *code = machine->cores[0]->last_private[CS_INSTRUCTION_SIDE];
-    return (data ? cache_count_of(machine, core, data->index, counter) : 0) +
-           (code && code != data ? cache_count_of(machine, core, code->index, counter) : 0);
-}
-
-static int start_row(const cs_machine *machine, unsigned row, cs_table *table) {
-    cs_table_end_row(table);
-    if (row == machine->core_count) {
-        cs_table_cell(table, "all");
-        return TOTAL;
+static uint64_t count_at_bus(const cs_result *result, int core, unsigned counter) {
+    uint64_t sum = 0;
+    for (unsigned index = 0; index < result->config->cache_count; index++) {
+        if (cs_is_last_private(result->config, index)) {
+            sum += cs_count_at(cs_cache_in(result, core, index), cs_cache_counters[counter].name);
+        }
     }
-    cs_table_printf(table, "%u", row);
-    return (int)row;
+    return sum;
 }
 
-static void write_cores(const cs_simulation *simulation, cs_text *out) {
-    const cs_machine *machine = simulation->machine;
+/* Of the commands, only BusRd is shown when none was sent. */
+static void write_counters(const cs_result *result, unsigned first, unsigned last, cs_text *out) {
+    bool is_shown[CS_CACHE_COUNTERS] = {0};
     cs_table table = {0};
-    cs_table_cells(&table, "core|references");
-    for (unsigned index = 0; index < machine->config.cache_count; index++) {
-        cs_table_printf(&table, "%s misses", machine->config.caches[index].name);
-    }
-    cs_table_cells(&table, simulation->options.timed ? "cycles|computing|bus wait" : "cycles");
-    for (unsigned row = 0; row <= machine->core_count; row++) {
-        int core = start_row(machine, row, &table);
-        cs_table_count(&table, core_count_of(machine, core, CS_REFERENCES));
-        for (unsigned index = 0; index < machine->config.cache_count; index++) {
-            cs_table_count(&table, cache_count_of(machine, core, index, CS_MISSES));
-        }
-        cs_table_count(&table, core_count_of(machine, core, CS_CYCLES));
-        if (simulation->options.timed) {
-            cs_table_count(&table, core_count_of(machine, core, CS_COMPUTE_CYCLES));
-            cs_table_count(&table, core_count_of(machine, core, CS_BUS_WAIT_CYCLES));
+    cs_table_cell(&table, "core");
+    for (unsigned counter = first; counter <= last; counter++) {
+        is_shown[counter] =
+            counter <= CS_SENT_BUS_RD || count_at_bus(result, CS_ALL_CORES, counter);
+        if (is_shown[counter]) {
+            cs_table_cell(&table, first == CS_SENT_BUS_RD ? cs_protocol_event_names[counter - first]
+                                                          : cs_cache_counters[counter].name);
         }
     }
-    cs_text_add(out, "\n");
-    cs_table_write(&table, CS_AS_TEXT, out);
-}
-
-static void write_counters(const cs_machine *machine, unsigned first, unsigned last, cs_text *out) {
-    bool are_transactions = first == CS_SENT_BUS_RD;
-    cs_table table = {0};
-    for (unsigned row = 0; row <= machine->core_count + 1; row++) {
-        int core = row ? start_row(machine, row - 1, &table) : TOTAL;
-        if (row == 0) {
-            cs_table_cell(&table, "core");
-        }
+    for (unsigned row = 0; row <= result->cores; row++) {
+        int core = start_row(result, row, &table);
         for (unsigned counter = first; counter <= last; counter++) {
-            if (are_transactions && counter != first && !port_count_of(machine, TOTAL, counter)) {
-                continue;
-            }
-            if (row) {
-                cs_table_count(&table, port_count_of(machine, core, counter));
-            } else {
-                cs_table_cell(&table, are_transactions ? cs_protocol_event_names[counter - first]
-                                                       : cs_cache_counters[counter].name);
+            if (is_shown[counter]) {
+                cs_table_count(&table, count_at_bus(result, core, counter));
             }
         }
     }
-    cs_text_add(out, "\n");
-    cs_table_write(&table, CS_AS_TEXT, out);
+    cs_table_paragraph(&table, out);
 }
 
-static void write_transitions(const cs_machine *machine, cs_text *out) {
-    const cs_protocol *protocol = &machine->config.protocol;
+static void write_transitions(const cs_result *result, cs_text *out) {
+    const cs_state *states = result->config->protocol.states;
+    const cs_state *end = states + result->config->protocol.state_count;
     cs_table table = {0};
     cs_table_cell(&table, "changes");
-    for (unsigned to = 0; to < protocol->state_count; to++) {
-        cs_table_printf(&table, "to %s", protocol->states[to].name);
+    for (const cs_state *to = states; to < end; to++) {
+        cs_table_printf(&table, "to %s", to->name);
     }
-    for (unsigned from = 0; from < protocol->state_count; from++) {
+    for (const cs_state *from = states; from < end; from++) {
+        const json_t *row =
+            json_object_get(json_object_get(result->tree, "transitions"), from->name);
         cs_table_end_row(&table);
-        cs_table_printf(&table, "from %s", protocol->states[from].name);
-        for (unsigned to = 0; to < protocol->state_count; to++) {
-            cs_table_cell(&table,
-                          from == to ? "-" : cs_show_count(machine->transitions[from][to]).text);
+        cs_table_printf(&table, "from %s", from->name);
+        for (const cs_state *to = states; to < end; to++) {
+            cs_table_cell(&table, from == to ? "-" : CS_SHOWN(row, to->name));
         }
     }
-    cs_text_add(out, "\n");
-    cs_table_write(&table, CS_AS_TEXT, out);
+    cs_table_paragraph(&table, out);
 }
 
-static void write_network(const cs_machine *machine, cs_text *out) {
-    static const char *const formats[] = {"a full bit vector", "a coarse vector",
-                                          "limited pointers"};
-    const cs_coherence_config *config = &machine->config.coherence;
-    const cs_traffic *traffic = &machine->messenger.traffic;
+static void write_network(const cs_coherence_config *config, const json_t *counts, cs_text *out) {
+    static const char *const formats[] = {[CS_FULL_VECTOR] = "a full bit vector",
+                                          [CS_COARSE_VECTOR] = "a coarse vector",
+                                          [CS_LIMITED_POINTERS] = "limited pointers"};
     cs_table table = {0};
     cs_table_cells(&table, "message|sent");
     for (unsigned kind = 0; kind < CS_MESSAGE_KINDS; kind++) {
-        if (traffic->messages[kind]) {
+        uint64_t sent = cs_count_at(json_object_get(counts, "by_kind"), cs_message_names[kind]);
+        if (sent) {
             cs_table_end_row(&table);
             cs_table_cell(&table, cs_message_names[kind]);
-            cs_table_count(&table, traffic->messages[kind]);
+            cs_table_count(&table, sent);
         }
     }
-    cs_text_add(out, "\n");
-    cs_table_write(&table, CS_AS_TEXT, out);
+    cs_table_paragraph(&table, out);
     cs_text_printf(out, "\nNetwork  %s, %s: %s messages, of which %s stayed in their node\n",
                    cs_topology_names[config->network.topology],
                    config->network.placement == CS_NUMA ? "NUMA" : "dancehall",
-                   cs_show_count(cs_message_total(traffic)).text,
-                   cs_show_count(traffic->local_messages).text);
+                   CS_SHOWN(counts, "messages"), CS_SHOWN(counts, "local_messages"));
     cs_text_printf(out, "         %s bytes; %s links crossed; requesters waited for %s hops\n",
-                   cs_show_count(traffic->bytes).text, cs_show_count(traffic->links).text,
-                   cs_show_count(traffic->hops).text);
+                   CS_SHOWN(counts, "bytes"), CS_SHOWN(counts, "links"), CS_SHOWN(counts, "hops"));
     cs_text_printf(out, "Homes    %s requests to the local home and %s to a remote one\n",
-                   cs_show_count(traffic->local_requests).text,
-                   cs_show_count(traffic->remote_requests).text);
-    cs_text_printf(out, "         with %s, sharers take %u bits a line: %.4g%% of memory\n",
-                   formats[config->directory.sharers],
-                   cs_directory_entry_bits(&config->directory, machine->core_count),
-                   100 * cs_directory_overhead(machine));
+                   CS_SHOWN(counts, "local_requests"), CS_SHOWN(counts, "remote_requests"));
+    cs_text_printf(out, "         with %s, sharers take %s bits a line: %.4g%% of memory\n",
+                   formats[config->directory.sharers], CS_SHOWN(counts, "entry_bits"),
+                   100 * json_real_value(json_object_get(counts, "overhead")));
 }
 
-void cs_coherence_text(const cs_simulation *simulation, cs_text *out) {
-    const cs_machine *machine = simulation->machine;
-    write_cores(simulation, out);
-    if (machine->cores[0]->agent_size) {
-        write_counters(machine, CS_UPGRADES, CS_TRANSFERS, out);
-        write_counters(machine, CS_SENT_BUS_RD, CS_SENT_BUS_WR, out);
-        write_transitions(machine, out);
+void cs_coherence_text(const cs_result *result, cs_text *out) {
+    const json_t *bus = json_object_get(result->tree, "bus");
+    write_cores(result, out);
+    if (cs_any_has_states(result->config)) {
+        write_counters(result, CS_UPGRADES, CS_TRANSFERS, out);
+        write_counters(result, CS_SENT_BUS_RD, CS_SENT_BUS_WR, out);
+        write_transitions(result, out);
     }
-    if (machine->has_directory) {
-        write_network(machine, out);
-    } else if (cs_bus_transactions(machine)) {
+    if (!bus) {
+        write_network(&result->config->coherence, json_object_get(result->tree, "directory"), out);
+    } else if (cs_count_at(bus, "transactions")) {
         cs_text_printf(out,
                        "\nBus      %s transactions, write-backs included, moved %s bytes of data\n",
-                       cs_show_count(cs_bus_transactions(machine)).text,
-                       cs_show_count(machine->bus_bytes).text);
+                       CS_SHOWN(bus, "transactions"), CS_SHOWN(bus, "bytes"));
     }
 }
 
-uint64_t cs_bus_transactions(const cs_machine *machine) {
-    uint64_t total =
-        port_count_of(machine, TOTAL, CS_WRITEBACKS) + cs_core_total(machine, CS_UNCACHED);
-    for (unsigned counter = CS_SENT_BUS_RD; counter <= CS_SENT_BUS_WR; counter++) {
-        total += port_count_of(machine, TOTAL, counter);
-    }
-    return total;
-}
-
-void cs_findings_text(const cs_simulation *simulation, cs_text *out) {
-    const cs_findings *findings = cs_checker_findings(simulation->checker);
-    uint64_t faults = findings->stale_reads + findings->writer_conflicts;
-    if (faults == 0) {
+void cs_check_text(const cs_result *result, cs_text *out) {
+    const json_t *check = json_object_get(result->tree, "check");
+    uint64_t conflicts = cs_count_at(check, "writer_conflicts");
+    uint64_t unlisted = cs_count_at(check, "stale_reads") + conflicts;
+    if (check && !unlisted) {
         cs_text_printf(out, "Check    passed: all %s reads saw the latest write%s\n",
-                       cs_show_count(findings->reads).text,
-                       simulation->machine->cores[0]->agent_size ? ", and no writer shared its line"
-                                                                 : "");
-        return;
+                       CS_SHOWN(check, "reads"),
+                       cs_any_has_states(result->config) ? ", and no writer shared its line" : "");
+    } else if (check) {
+        cs_text_printf(out, "Check    FAILED: %s of %s reads were stale%s%s\n",
+                       CS_SHOWN(check, "stale_reads"), CS_SHOWN(check, "reads"),
+                       conflicts ? ", and a writer shared its line " : "",
+                       conflicts ? cs_show_counted(conflicts, "time").text : "");
     }
-    cs_text_printf(out, "Check    FAILED: %s of %s reads were stale",
-                   cs_show_count(findings->stale_reads).text, cs_show_count(findings->reads).text);
-    if (findings->writer_conflicts) {
-        cs_text_printf(out, ", and a writer shared its line %s time%s",
-                       cs_show_count(findings->writer_conflicts).text,
-                       cs_plural(findings->writer_conflicts));
+    CS_EACH (fault, json_object_get(check, "first")) {
+        cs_text_printf(out, "         reference %s: %s\n", CS_SHOWN(fault, "reference"),
+                       cs_string_at(fault, "message"));
+        unlisted--;
     }
-    cs_text_add(out, "\n");
-    for (const cs_violation *each = findings->first; each < findings->first + findings->kept;
-         each++) {
-        cs_text_printf(out, "         reference %s: %s\n", cs_show_count(each->reference).text,
-                       cs_describe_violation(each, &simulation->machine->config.protocol).message);
-    }
-    if (faults > findings->kept) {
-        cs_text_printf(out, "         and %s more\n", cs_show_count(faults - findings->kept).text);
+    if (unlisted) {
+        cs_text_printf(out, "         and %s more\n", cs_show_count(unlisted).text);
     }
 }

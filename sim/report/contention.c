@@ -1,16 +1,9 @@
 /* --sharing: the contended lines, who uses which bytes of them, and what to do about it. */
-#include "base/number.h"
 #include "report/report.h"
 
 #include <stdlib.h>
 
-enum {
-    LINES_SHOWN = 5,
-    LINES_IN_JSON = 1000,
-    MOST_NAMES = 8,
-    THREADS_SHOWN = 8,
-    VERDICTS_SHOWN = 3
-};
+enum { LINES_SHOWN = 5, LINES_IN_JSON = 1000, MOST_NAMES = 8, THREADS_SHOWN = 8, ADVICE_SHOWN = 3 };
 
 /* A line's uses, gathered. Threads are in order, and the rest the most blamed first. */
 typedef struct {
@@ -24,11 +17,9 @@ typedef struct {
 static int by_blame(const void *left, const void *right) {
     const cs_line_use *a = left;
     const cs_line_use *b = right;
-    if (a->blamed != b->blamed) {
-        return a->blamed > b->blamed ? -1 : 1;
-    }
-    return a->thread != b->thread ? (a->thread > b->thread) - (a->thread < b->thread)
-                                  : (a->site > b->site) - (a->site < b->site);
+    int order = cs_compare(b->blamed, a->blamed);
+    order = order ? order : cs_compare(a->thread, b->thread);
+    return order ? order : cs_compare(a->site, b->site);
 }
 
 static void add_names(summary *sum, const cs_symbols *symbols, const cs_site *site) {
@@ -106,7 +97,7 @@ static void write_verdict(const summary *sum, unsigned line_bytes, cs_text *out)
     } else if (*variable->file) {
         cs_text_printf(out, "`%s`, %s at %s,", variable->name,
                        strcmp(variable->storage, "heap") == 0 ? "allocated" : "declared",
-                       cs_show_place(variable->file, variable->line).message);
+                       cs_show_place(variable->file, variable->line).text);
     } else {
         cs_text_printf(out, "`%s`", variable->name);
     }
@@ -114,7 +105,7 @@ static void write_verdict(const summary *sum, unsigned line_bytes, cs_text *out)
     write_rivals(sum, falsely, out);
     if (sum->source_count) {
         cs_text_printf(out, " at %s",
-                       cs_show_place(sum->sources[0]->file, sum->sources[0]->line).message);
+                       cs_show_place(sum->sources[0]->file, sum->sources[0]->line).text);
     }
     if (!falsely) {
         cs_text_add(out, "; padding cannot help, so share it less often");
@@ -133,44 +124,15 @@ static void write_verdict(const summary *sum, unsigned line_bytes, cs_text *out)
     cs_text_add(out, ".\n");
 }
 
-static void write_line(const summary *sum, const cs_contention *contention, cs_text *out) {
-    const cs_contended_line *line = sum->line;
-    cs_text_printf(out, "\nline %s: %s false and %s true sharing misses and upgrades\n",
-                   cs_show_address(line->address).text,
-                   cs_show_count(cs_false_sharing_of(line)).text,
-                   cs_show_count(cs_true_sharing_of(line)).text);
-    for (size_t i = 0; i < sum->variable_count; i++) {
-        cs_text_printf(out, "%s%s", i ? ", " : "  holds ", sum->variables[i]->name);
-    }
-    for (size_t i = 0; i < sum->source_count; i++) {
-        cs_text_printf(out, "%s%s", i ? ", " : "; used at ",
-                       cs_show_place(sum->sources[i]->file, sum->sources[i]->line).message);
-    }
-    cs_text_add(out, sum->variable_count ? "\n" : "");
-    for (size_t i = 0; i < cs_min(sum->thread_count, THREADS_SHOWN); i++) {
-        const cs_line_use *use = &sum->threads[i];
-        cs_text_printf(out, "  thread %-3u", use->thread);
-        for (unsigned bit = 0; bit < 1U << (contention->line_shift - contention->grain_shift);
-             bit++) {
-            cs_text_printf(out, "%s%c", bit % 8 ? "" : " ",
-                           ".rWW"[(use->read >> bit & 1) | (use->written >> bit & 1) << 1]);
-        }
-        cs_text_add(out, "\n");
-    }
-    if (sum->thread_count > THREADS_SHOWN) {
-        cs_text_printf(out, "  and %zu more threads\n", sum->thread_count - THREADS_SHOWN);
-    }
-}
-
-static void write_verdicts(const cs_contention *contention, const cs_contended_line *lines,
-                           size_t count, const cs_symbols *symbols, cs_text *out) {
-    const cs_variable *judged[VERDICTS_SHOWN];
+static void write_advice_list(const cs_contention *contention, const cs_contended_line *lines,
+                              size_t count, const cs_symbols *symbols, cs_text *out) {
+    const cs_variable *judged[ADVICE_SHOWN];
     size_t verdicts = 0;
     summary sum;
     uint64_t most = cs_true_sharing_of(lines) + cs_false_sharing_of(lines);
     /* A line with a hundredth of the worst one's trouble is no news. */
     for (size_t i = 0;
-         i < cs_min(count, LINES_IN_JSON) && verdicts < VERDICTS_SHOWN &&
+         i < cs_min(count, LINES_IN_JSON) && verdicts < ADVICE_SHOWN &&
          100 * (cs_true_sharing_of(&lines[i]) + cs_false_sharing_of(&lines[i])) >= most;
          i++) {
         summarise(&lines[i], symbols, &sum);
@@ -186,66 +148,33 @@ static void write_verdicts(const cs_contention *contention, const cs_contended_l
     }
 }
 
-static void write_overview(const cs_simulation *simulation, const cs_contended_line *lines,
-                           size_t count, const cs_symbols *symbols, cs_text *out) {
-    uint64_t references = cs_core_total(simulation->machine, CS_REFERENCES);
+static void write_conclusion(cs_result *result, const cs_contention *contention,
+                             const cs_contended_line *lines, size_t count,
+                             const cs_symbols *symbols) {
+    cs_text *out = &result->sharing_advice;
+    uint64_t references = cs_count_at(result->tree, "references");
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) {
         total += cs_true_sharing_of(&lines[i]) + cs_false_sharing_of(&lines[i]);
     }
-    cs_text_printf(
-        out,
-        "Sharing  %s contended line%s; %s of references missed or upgraded because of sharing\n\n",
-        cs_show_count(count).text, cs_plural(count), cs_show_percent(total, references).text);
-    if (total * 1000 < references) {
-        cs_text_add(out, "That is next to none, so there is little to gain here.\n");
-    } else {
-        write_verdicts(simulation->contention, lines, count, symbols, out);
-    }
-}
-
-static void write_conclusion(const cs_simulation *simulation, const cs_contended_line *lines,
-                             size_t count, const cs_symbols *symbols, cs_text *out) {
-    const cs_config *config = &simulation->machine->config;
-    if (!lines) {
-        out->failed = true;
-    } else if (simulation->machine->core_count == 1) {
+    if (result->cores == 1) {
         cs_text_add(out, "Sharing  none, since one core cannot show it\n");
     } else if (count == 0) {
-        bool invalidates =
-            cs_is_coherent(config) && !cs_protocol_uses(&config->protocol, CS_UPDATE);
+        bool invalidates = cs_is_coherent(result->config) &&
+                           !cs_protocol_uses(&result->config->protocol, CS_UPDATE);
         cs_text_printf(out, "Sharing  none: no core lost a line that it wanted to another core%s\n",
                        invalidates ? ""
                                    : " (this protocol never invalidates; try --protocol mesi)");
     } else {
-        write_overview(simulation, lines, count, symbols, out);
-    }
-}
-
-void cs_sharing_verdict(const cs_simulation *simulation, const cs_symbols *symbols, cs_text *out) {
-    size_t count;
-    cs_contended_line *lines = cs_rank_contention(simulation->contention, &count);
-    write_conclusion(simulation, lines, count, symbols, out);
-    free(lines);
-}
-
-void cs_sharing_text(const cs_simulation *simulation, const cs_symbols *symbols, cs_text *out) {
-    const cs_contention *contention = simulation->contention;
-    size_t count;
-    cs_contended_line *lines = cs_rank_contention(contention, &count);
-    write_conclusion(simulation, lines, count, symbols, out);
-    summary sum;
-    for (size_t i = 0; i < cs_min(count, LINES_SHOWN); i++) {
-        summarise(&lines[i], symbols, &sum);
-        write_line(&sum, contention, out);
-    }
-    if (count) {
         cs_text_printf(
-            out,
-            "\nEach mark is %u byte%s: W written, r only read, since the line was first taken.\n",
-            1U << contention->grain_shift, cs_plural(1U << contention->grain_shift));
+            out, "Sharing  %s; %s of references missed or upgraded because of sharing\n\n",
+            cs_show_counted(count, "contended line").text, cs_show_percent(total, references).text);
+        if (total * 1000 < references) {
+            cs_text_add(out, "That is next to none, so there is little to gain here.\n");
+        } else {
+            write_advice_list(contention, lines, count, symbols, out);
+        }
     }
-    free(lines);
 }
 
 /* As a list of [first, last]. */
@@ -263,11 +192,10 @@ static json_t *bytes_json(uint64_t mask, unsigned grain_shift) {
 }
 
 static json_t *line_json(const summary *sum, unsigned grain_shift) {
-    json_t *entry = json_object();
+    json_t *entry = CS_OBJECT({"line", cs_json_address(sum->line->address)});
     json_t *variables = json_array();
     json_t *sources = json_array();
     json_t *threads = json_array();
-    cs_json_set(&entry, "line", cs_json_address(sum->line->address));
     for (unsigned i = 0; i < CS_SHARING_CLASSES; i++) {
         cs_json_set_count(&entry, cs_cache_counters[CS_TRUE_SHARING + i].name,
                           sum->line->counts[i]);
@@ -278,30 +206,86 @@ static json_t *line_json(const summary *sum, unsigned grain_shift) {
     for (size_t i = 0; i < sum->source_count; i++) {
         cs_json_add(
             &sources,
-            cs_json_string(cs_show_place(sum->sources[i]->file, sum->sources[i]->line).message));
+            cs_json_string(cs_show_place(sum->sources[i]->file, sum->sources[i]->line).text));
     }
     for (const cs_line_use *use = sum->threads; use < sum->threads + sum->thread_count; use++) {
-        json_t *thread = json_object();
-        cs_json_set_count(&thread, "thread", use->thread);
-        cs_json_set(&thread, "read", bytes_json(use->read, grain_shift));
-        cs_json_set(&thread, "written", bytes_json(use->written, grain_shift));
-        cs_json_add(&threads, thread);
+        cs_json_add(&threads, CS_OBJECT({"thread", cs_json_count(use->thread)},
+                                        {"read", bytes_json(use->read, grain_shift)},
+                                        {"written", bytes_json(use->written, grain_shift)}));
     }
-    cs_json_set(&entry, "variables", variables);
-    cs_json_set(&entry, "sources", sources);
-    cs_json_set(&entry, "threads", threads);
-    return entry;
+    return CS_SET(&entry, {"variables", variables}, {"sources", sources}, {"threads", threads});
 }
 
-json_t *cs_sharing_json(const cs_simulation *simulation, const cs_symbols *symbols) {
+void cs_add_sharing(cs_result *result, const cs_contention *contention, const cs_symbols *symbols) {
     size_t count;
-    cs_contended_line *lines = cs_rank_contention(simulation->contention, &count);
+    cs_contended_line *lines = cs_rank_contention(contention, &count);
     json_t *list = lines ? json_array() : NULL;
     summary sum;
     for (size_t i = 0; lines && i < cs_min(count, LINES_IN_JSON); i++) {
         summarise(&lines[i], symbols, &sum);
-        cs_json_add(&list, line_json(&sum, simulation->contention->grain_shift));
+        cs_json_add(&list, line_json(&sum, contention->grain_shift));
     }
+    if (lines) {
+        write_conclusion(result, contention, lines, count, symbols);
+    }
+    result->sharing_line = 1U << contention->line_shift;
+    cs_json_set(&result->tree, "sharing", list);
     free(lines);
-    return list;
+}
+
+static bool has_byte(const json_t *ranges, json_int_t byte) {
+    bool found = false;
+    CS_EACH (range, ranges) {
+        found |= json_integer_value(json_array_get(range, 0)) <= byte &&
+                 byte <= json_integer_value(json_array_get(range, 1));
+    }
+    return found;
+}
+
+static void write_line(const json_t *line, unsigned line_bytes, unsigned grain, cs_text *out) {
+    const json_t *threads = json_object_get(line, "threads");
+    cs_text_printf(out, "\nline %s: %s false and %s true sharing misses and upgrades\n",
+                   cs_string_at(line, "line"),
+                   cs_show_count(cs_count_at(line, "false_sharing") +
+                                 cs_count_at(line, "false_sharing_upgrades"))
+                       .text,
+                   cs_show_count(cs_count_at(line, "true_sharing") +
+                                 cs_count_at(line, "true_sharing_upgrades"))
+                       .text);
+    CS_EACH (name, json_object_get(line, "variables")) {
+        cs_text_printf(out, "%s%s", name_index ? ", " : "  holds ", json_string_value(name));
+    }
+    CS_EACH (place, json_object_get(line, "sources")) {
+        cs_text_printf(out, "%s%s", place_index ? ", " : "; used at ", json_string_value(place));
+    }
+    cs_text_add(out, json_array_size(json_object_get(line, "variables")) ? "\n" : "");
+    for (size_t i = 0; i < cs_min(json_array_size(threads), THREADS_SHOWN); i++) {
+        const json_t *use = json_array_get(threads, i);
+        cs_text_printf(out, "  thread %-3u", (unsigned)cs_count_at(use, "thread"));
+        for (unsigned byte = 0; byte < line_bytes; byte += grain) {
+            cs_text_add(out, byte / grain % 8 ? "" : " ");
+            cs_text_add(out, has_byte(json_object_get(use, "written"), byte) ? "W"
+                             : has_byte(json_object_get(use, "read"), byte)  ? "r"
+                                                                             : ".");
+        }
+        cs_text_add(out, "\n");
+    }
+    if (json_array_size(threads) > THREADS_SHOWN) {
+        cs_text_printf(out, "  and %zu more threads\n", json_array_size(threads) - THREADS_SHOWN);
+    }
+}
+
+void cs_sharing_text(const cs_result *result, cs_text *out) {
+    const json_t *lines = json_object_get(result->tree, "sharing");
+    unsigned grain = (result->sharing_line + 63) / 64;
+    cs_text_add(out, cs_text_string(&result->sharing_advice));
+    for (size_t i = 0; i < cs_min(json_array_size(lines), LINES_SHOWN); i++) {
+        write_line(json_array_get(lines, i), result->sharing_line, grain, out);
+    }
+    if (json_array_size(lines)) {
+        cs_text_printf(
+            out,
+            "\nEach mark is %u byte%s: W written, r only read, since the line was first taken.\n",
+            grain, cs_plural(grain));
+    }
 }

@@ -1,24 +1,14 @@
 /* What was simulated: the traces as they were understood, and the machine. */
-#include "base/number.h"
 #include "report/report.h"
 
 enum { MOST_TRACES_SHOWN = 8 };
-
-static void describe_facts(const cs_symbols *symbols, cs_text *out) {
-    for (const cs_fact *fact = symbols->facts; fact < symbols->facts + symbols->fact_count;
-         fact++) {
-        cs_text_printf(out, "         %s: %s\n", fact->key, fact->value);
-    }
-}
 
 static json_t *facts_json(const cs_symbols *symbols) {
     json_t *list = json_array();
     for (const cs_fact *fact = symbols->facts; fact < symbols->facts + symbols->fact_count;
          fact++) {
-        json_t *entry = json_object();
-        cs_json_set(&entry, "key", cs_json_string(fact->key));
-        cs_json_set(&entry, "value", cs_json_string(fact->value));
-        cs_json_add(&list, entry);
+        cs_json_add(&list, CS_OBJECT({"key", cs_json_string(fact->key)},
+                                     {"value", cs_json_string(fact->value)}));
     }
     return list;
 }
@@ -59,8 +49,9 @@ static void describe_trace(const cs_trace_info *info, cs_text *out) {
                        info->has_sizes ? "" : ", if any,", info->format->sizes);
     }
     cs_text_add(out, "\n");
-    if (info->symbols && info->symbols->fact_count) {
-        describe_facts(info->symbols, out);
+    for (size_t i = 0; info->symbols && i < info->symbols->fact_count; i++) {
+        cs_text_printf(out, "         %s: %s\n", info->symbols->facts[i].key,
+                       info->symbols->facts[i].value);
     }
     if (*info->title.text) {
         cs_text_printf(out, "         skipped the title line \"%s\"\n", info->title.text);
@@ -92,16 +83,16 @@ json_t *cs_traces_json(const cs_stream *stream) {
     json_t *list = json_array();
     for (size_t i = 0; i < cs_stream_file_count(stream); i++) {
         const cs_trace_info *info = cs_stream_info(stream, i);
-        json_t *trace = json_object();
-        cs_json_set(&trace, "name", cs_json_string(info->name));
-        cs_json_set(&trace, "format", cs_json_string(info->format ? info->format->name : NULL));
-        cs_json_set(&trace, "compression", cs_json_string(info->compression));
-        cs_json_set(&trace, "sizes", cs_json_string(info->format ? info->format->sizes : NULL));
-        cs_json_set(&trace, "title", cs_json_string(*info->title.text ? info->title.text : NULL));
+        json_t *trace =
+            CS_OBJECT({"name", cs_json_string(info->name)},
+                      {"format", cs_json_string(info->format ? info->format->name : NULL)},
+                      {"compression", cs_json_string(info->compression)},
+                      {"sizes", cs_json_string(info->format ? info->format->sizes : NULL)},
+                      {"title", cs_json_text_or_null(info->title.text)});
         if (info->symbols && info->symbols->fact_count) {
-            cs_json_set(&trace, "cut_short",
-                        cs_json_string(cs_find_fact(info->symbols, CS_FACT_CUT_SHORT)));
-            cs_json_set(&trace, "facts", facts_json(info->symbols));
+            CS_SET(&trace,
+                   {"cut_short", cs_json_string(cs_find_fact(info->symbols, CS_FACT_CUT_SHORT))},
+                   {"facts", facts_json(info->symbols)});
         }
         cs_json_add(&list, trace);
     }
@@ -129,7 +120,7 @@ static void describe_geometry(const cs_cache_config *cache, cs_text *out) {
 
 static void describe_policies(const cs_cache_config *cache, cs_text *out) {
     if (cache->ways > 1) {
-        cs_text_printf(out, "%s, ", cs_replacement_names[cache->replacement]);
+        cs_text_printf(out, "%s, ", cs_policy_names[cache->replacement]);
     }
     if (cs_holds(cache, CS_DATA_SIDE)) {
         cs_text_printf(out, "write-%s, %s, ", cs_write_policy_names[cache->write],
@@ -142,7 +133,7 @@ static void describe_policies(const cs_cache_config *cache, cs_text *out) {
         cs_text_printf(out, "victim cache of %u, ", cache->victim);
     }
     if (cache->prefetch) {
-        cs_text_printf(out, "prefetch %s, ", cs_prefetch_names[cache->prefetch]);
+        cs_text_printf(out, "prefetch %s, ", cs_prefetcher_names[cache->prefetch]);
     }
     if (cache->stream_count) {
         cs_text_printf(out, "%u stream buffer%s of %u, ", cache->stream_count,
@@ -169,15 +160,14 @@ static void describe_split(const cs_cache_config *cache, cs_text *out) {
     }
 }
 
-static void describe_cores(const cs_machine *machine, cs_text *out) {
-    const cs_config *config = &machine->config;
+static void describe_cores(const cs_config *config, unsigned cores, cs_text *out) {
     const cs_coherence_config *coherence = &config->coherence;
-    cs_text_printf(out, "Machine  %u core%s", machine->core_count, cs_plural(machine->core_count));
-    if (machine->core_count > 1 && !cs_is_coherent(config)) {
+    cs_text_printf(out, "Machine  %u core%s", cores, cs_plural(cores));
+    if (cores > 1 && !cs_is_coherent(config)) {
         cs_text_add(out, ", with no coherence protocol");
-    } else if (machine->has_bus || machine->has_directory) {
+    } else if (cs_has_directory(config) || (cores > 1 && cs_any_has_states(config))) {
         cs_text_printf(out, ", %s on a %s; supplier %s%s", config->protocol.name,
-                       machine->has_bus ? "bus" : "directory",
+                       cs_has_directory(config) ? "directory" : "bus",
                        cs_supplier_names[coherence->supplier],
                        coherence->upgrade ? "" : ", no BusUpgr");
     }
@@ -201,14 +191,13 @@ static void describe_conventions(const cs_conventions *conventions, cs_text *out
     cs_text_add(out, any ? "\n" : "");
 }
 
-void cs_describe_machine(const cs_machine *machine, cs_text *out) {
-    const cs_config *config = &machine->config;
-    describe_cores(machine, out);
+void cs_describe_machine(const cs_config *config, unsigned cores, cs_text *out) {
+    describe_cores(config, cores, out);
     for (const cs_cache_config *cache = config->caches;
          cache < config->caches + config->cache_count; cache++) {
         cs_text_printf(out, "  %-6s ", cache->name);
         describe_geometry(cache, out);
-        if (machine->core_count > 1) {
+        if (cores > 1) {
             cs_text_add(out, cache->shared ? ", shared" : ", one per core");
         }
         cs_text_add(out, "\n         ");
@@ -227,9 +216,8 @@ void cs_describe_machine(const cs_machine *machine, cs_text *out) {
     describe_conventions(&config->conventions, out);
 }
 
-void cs_run_notes(const cs_simulation *simulation, cs_text *out) {
-    const cs_machine *machine = simulation->machine;
-    const cs_config *config = &machine->config;
+void cs_run_notes(const cs_machine *machine, cs_text *out) {
+    const cs_config *config = cs_machine_config(machine);
     uint64_t skipped = cs_core_total(machine, CS_SKIPPED);
     if (skipped) {
         bool fetches = config->first[CS_INSTRUCTION_SIDE] == CS_MEMORY_BELOW;

@@ -2,8 +2,6 @@
 
 #include "base/number.h"
 
-#include <string.h>
-
 void cs_json_set(json_t **object, const char *key, json_t *value) {
     if (json_object_set_new(*object, key, value) != 0) {
         json_decref(*object);
@@ -18,14 +16,23 @@ void cs_json_add(json_t **array, json_t *value) {
     }
 }
 
+json_t *cs_json_set_all(json_t **object, const cs_json_member *members, size_t count) {
+    for (const cs_json_member *each = members; each < members + count; each++) {
+        if (each->key) {
+            cs_json_set(object, each->key, each->value);
+        } else {
+            json_decref(each->value);
+        }
+    }
+    return *object;
+}
+
 void cs_json_set_count(json_t **object, const char *key, uint64_t value) {
     cs_json_set(object, key, cs_json_count(value));
 }
 
 json_t *cs_json_document(void) {
-    json_t *document = json_object();
-    cs_json_set_count(&document, "schema", CS_JSON_SCHEMA);
-    return document;
+    return CS_OBJECT({"schema", cs_json_count(CS_JSON_SCHEMA)});
 }
 
 json_t *cs_json_count(uint64_t value) {
@@ -48,10 +55,14 @@ json_t *cs_json_string(const char *text) {
     return string;
 }
 
+json_t *cs_json_text_or_null(const char *text) {
+    return cs_json_string(*text ? text : NULL);
+}
+
 static json_t *section_json(const cs_field *fields, const void *record, const cs_config *config);
 
 static json_t *other_json(const cs_field *field, const void *record, const cs_config *config) {
-    if (field->bytes) {
+    if (strcmp(field->key, "ways") == 0) {
         return cs_json_count(cs_field_number(field, record));
     }
     if (strcmp(field->key, "version") == 0) {
@@ -63,10 +74,9 @@ static json_t *other_json(const cs_field *field, const void *record, const cs_co
         cs_json_add(&list, section_json(cs_cache_fields, &config->caches[i], config));
     }
     for (unsigned i = 0; !caches && i < config->coherence.uncached_count; i++) {
-        json_t *range = json_object();
-        cs_json_set(&range, "from", cs_json_address(config->coherence.uncached[i].first));
-        cs_json_set(&range, "to", cs_json_address(config->coherence.uncached[i].last));
-        cs_json_add(&list, range);
+        const cs_range *range = &config->coherence.uncached[i];
+        cs_json_add(&list, CS_OBJECT({"from", cs_json_address(range->first)},
+                                     {"to", cs_json_address(range->last)}));
     }
     return list;
 }
@@ -94,7 +104,7 @@ static json_t *section_json(const cs_field *fields, const void *record, const cs
         bool for_directory = !strcmp(field->key, "directory") || !strcmp(field->key, "network");
         bool unset = (!strcmp(field->key, "cores") && !config->cores) ||
                      (!strcmp(field->key, "gpu") && !config->gpu.present);
-        if (!unset && (!for_directory || config->coherence.interconnect == CS_DIRECTORY)) {
+        if (!unset && (!for_directory || cs_has_directory(config))) {
             cs_json_set(&section, field->key, field_json(field, record, config));
         }
     }
@@ -103,6 +113,46 @@ static json_t *section_json(const cs_field *fields, const void *record, const cs
 
 json_t *cs_json_config(const cs_config *config) {
     return section_json(cs_config_fields, config, config);
+}
+
+json_t *cs_json_at(const json_t *object, const char *path) {
+    for (;; path++) {
+        size_t length = strcspn(path, ".");
+        object = json_object_get(object, cs_excerpt_of(path, length).text);
+        path += length;
+        if (!*path) {
+            return (json_t *)object;
+        }
+    }
+}
+
+uint64_t cs_count_at(const json_t *object, const char *path) {
+    return (uint64_t)json_integer_value(cs_json_at(object, path));
+}
+
+const char *cs_string_at(const json_t *object, const char *path) {
+    const char *string = json_string_value(cs_json_at(object, path));
+    return string ? string : "";
+}
+
+void cs_write_value(const json_t *value, cs_text *out) {
+    if (json_is_integer(value)) {
+        cs_text_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    } else if (json_is_real(value)) {
+        cs_text_printf(out, "%.6f", json_real_value(value));
+    } else if (json_is_boolean(value)) {
+        cs_text_add(out, json_is_true(value) ? "true" : "false");
+    } else if (json_is_string(value)) {
+        cs_text_add(out, json_string_value(value));
+    }
+}
+
+void cs_table_value(cs_table *table, const json_t *value) {
+    cs_text text = {0};
+    cs_write_value(value, &text);
+    cs_table_cell(table, cs_text_string(&text));
+    table->cells.failed |= text.failed;
+    cs_text_free(&text);
 }
 
 static int append(const char *bytes, size_t length, void *out) {

@@ -1,50 +1,64 @@
-/* The results of a run, for people and for programs. */
+/* The result of a run, and its renderers. The counts are read from the machine once, into a tree;
+ * JSON is that tree, and text, CSV and pages are made from it. */
 #ifndef CS_REPORT_REPORT_H
 #define CS_REPORT_REPORT_H
 
-#include "analysis/simulation.h"
 #include "report/json.h"
-#include "report/table.h"
+#include "report/sites.h"
+#include "run/driver.h"
 #include "trace/stream.h"
+
+typedef struct {
+    json_t *tree; /* NULL if memory ran out */
+    const cs_config *config;
+    unsigned cores;
+    cs_window window;
+    bool is_timed;
+    cs_text sharing_advice; /* with `sharing` in the tree, whose lines have this many bytes */
+    unsigned sharing_line;
+} cs_result;
+
+/* result.c */
+
+/* With `check` and `sharing` if the simulation has their observers. `stream` and `symbols` may be
+ * NULL. The result must not outlast the simulation. */
+cs_result cs_result_of(const cs_simulation *simulation, const cs_stream *stream,
+                       const cs_symbols *symbols);
+void cs_result_free(cs_result *result);
+
+/* The part of the tree that any machine has. */
+json_t *cs_machine_json(const cs_machine *machine, bool is_classified);
+
+/* A core's counters, and those of one of its caches. `core` may be CS_ALL_CORES. */
+const json_t *cs_core_in(const cs_result *result, int core);
+const json_t *cs_cache_in(const cs_result *result, int core, unsigned cache);
+
+/* text.c, coherence_text.c, csv.c */
+void cs_result_text(const cs_result *result, cs_text *out);
+void cs_coherence_text(const cs_result *result, cs_text *out);
+void cs_check_text(const cs_result *result, cs_text *out);
+void cs_result_csv(const cs_result *result, cs_text *out);
 
 /* describe.c */
 void cs_describe_traces(const cs_stream *stream, cs_text *out);
-void cs_describe_machine(const cs_machine *machine, cs_text *out);
+void cs_describe_machine(const cs_config *config, unsigned cores, cs_text *out);
 json_t *cs_traces_json(const cs_stream *stream);
 
 /* What a user should know but did not ask for, a line each. */
-void cs_run_notes(const cs_simulation *simulation, cs_text *out);
+void cs_run_notes(const cs_machine *machine, cs_text *out);
 void cs_trace_notes(const cs_stream *stream, cs_text *out);
 
-/* run_text.c, coherence_text.c */
-void cs_run_text(const cs_simulation *simulation, cs_text *out);
-void cs_coherence_text(const cs_simulation *simulation, cs_text *out);
-void cs_findings_text(const cs_simulation *simulation, cs_text *out);
-uint64_t cs_bus_transactions(const cs_machine *machine);
-
-/* run_data.c */
-json_t *cs_run_json(const cs_simulation *simulation);
-void cs_run_csv(const cs_simulation *simulation, cs_text *out);
-double cs_amat(uint64_t cycles, uint64_t references);
-double cs_directory_overhead(const cs_machine *machine); /* sharer bits per bit of memory */
-
-/* blame.c: --by and --sharing. `symbols` is NULL for a trace that has none. */
-typedef enum { CS_BY_VARIABLE, CS_BY_SOURCE } cs_grouping;
-void cs_by_text(const cs_simulation *simulation, const cs_symbols *symbols, cs_grouping grouping,
-                cs_table_style style, cs_text *out);
+/* attribution.c: the rows of --by, and their table. */
 json_t *cs_by_json(const cs_simulation *simulation, const cs_symbols *symbols,
                    cs_grouping grouping);
+void cs_by_text(const cs_result *result, cs_grouping grouping, cs_table_style style, cs_text *out);
 
-/* contention.c: the text starts with the verdict. */
-void cs_sharing_verdict(const cs_simulation *simulation, const cs_symbols *symbols, cs_text *out);
-void cs_sharing_text(const cs_simulation *simulation, const cs_symbols *symbols, cs_text *out);
-json_t *cs_sharing_json(const cs_simulation *simulation, const cs_symbols *symbols);
+/* contention.c: --sharing */
+void cs_add_sharing(cs_result *result, const cs_contention *contention, const cs_symbols *symbols);
+void cs_sharing_text(const cs_result *result, cs_text *out);
 
-/* "sum.c:14" */
-cs_error cs_show_place(const char *file, uint64_t line);
-
-/* contents.c: the lines in every cache */
-void cs_contents_table(const cs_machine *machine, cs_table *table);
+/* contents.c: the lines in every cache. There can be millions, so the table needs no tree. */
+void cs_contents_text(const cs_machine *machine, cs_text *out);
 json_t *cs_contents_json(const cs_machine *machine);
 
 #endif

@@ -201,3 +201,8 @@ void cs_table_write(cs_table *table, cs_table_style style, cs_text *out) {
     cs_text_free(&table->cells);
     *table = (cs_table){0};
 }
+
+void cs_table_paragraph(cs_table *table, cs_text *out) {
+    cs_text_add(out, "\n");
+    cs_table_write(table, CS_AS_TEXT, out);
+}

@@ -27,4 +27,7 @@ void cs_table_escape(const char *text, cs_table_style style, cs_text *out);
 /* Writes the table and frees it. Columns of numbers are set to the right. */
 void cs_table_write(cs_table *table, cs_table_style style, cs_text *out);
 
+/* The same as text, after a blank line. */
+void cs_table_paragraph(cs_table *table, cs_text *out);
+
 #endif

@@ -2,8 +2,8 @@
 #ifndef CS_TRACE_CHUNKER_H
 #define CS_TRACE_CHUNKER_H
 
+#include "base/encoding.h"
 #include "trace/decode.h"
-#include "trace/encoding.h"
 #include "trace/source.h"
 
 enum {

@@ -61,12 +61,12 @@ static evidence weigh(const cs_dialect *dialect, cs_span sample) {
         cs_ref refs[2];
         cs_span text = cs_take_line(&sample);
         cs_line line = {.rest = text, .out = refs};
-        cs_verdict verdict = cs_parse_line(dialect, &line);
-        seen.near_misses += verdict == CS_LINE_BAD;
-        if (verdict == CS_LINE_OK && line.out > refs) {
+        cs_parse_result result = cs_parse_line(dialect, &line);
+        seen.near_misses += result == CS_LINE_BAD;
+        if (result == CS_LINE_OK && line.out > refs) {
             seen.records++;
             weigh_record(text, refs, &seen);
-        } else if (verdict == CS_LINE_OK && dialect->format == &cs_lackey_format) {
+        } else if (result == CS_LINE_OK && dialect->format == &cs_lackey_format) {
             seen.records += !is_blank(text, "\r"); /* one of Valgrind's messages */
         }
     }
@@ -113,7 +113,7 @@ static cs_span take_content(cs_span *text, const char *filler) {
     return *text;
 }
 
-static cs_excerpt title_of(cs_span line) {
+static cs_string title_of(cs_span line) {
     while (line.at < line.end && line.end[-1] == '\r') {
         line.end--;
     }
@@ -127,16 +127,16 @@ static bool starts_like_record(cs_span line) {
 }
 
 /* Looks for a header, under a title or not. */
-static cs_verdict find_csv(cs_span sample, cs_detection *found, const char **cause) {
+static cs_parse_result find_csv(cs_span sample, cs_detection *found, const char **cause) {
     found->dialect.format = &cs_csv_format;
     for (int titles = 0; titles < 2; titles++) {
         cs_span text = take_content(&sample, "\r,;");
         cs_line line = {.rest = text};
-        cs_verdict verdict = cs_csv_header(&found->dialect, &line, &found->ignored_columns);
-        found->body = verdict == CS_LINE_OK ? sample.at : text.at;
+        cs_parse_result result = cs_csv_header(&found->dialect, &line, &found->ignored_columns);
+        found->body = result == CS_LINE_OK ? sample.at : text.at;
         *cause = line.cause;
-        if (verdict != CS_LINE_FOREIGN || starts_like_record(text)) {
-            return verdict;
+        if (result != CS_LINE_FOREIGN || starts_like_record(text)) {
+            return result;
         }
         found->title = title_of(text);
     }
@@ -150,12 +150,12 @@ static void skip_title(cs_span sample, cs_detection *found) {
         cs_ref refs[2];
         cs_span text = cs_take_line(&sample);
         cs_line line = {.rest = text, .out = refs};
-        cs_verdict verdict = cs_parse_line(&found->dialect, &line);
-        if (verdict == CS_LINE_FOREIGN) {
+        cs_parse_result result = cs_parse_line(&found->dialect, &line);
+        if (result == CS_LINE_FOREIGN) {
             found->title = title_of(text);
             found->body = sample.at;
         }
-        if (verdict != CS_LINE_OK || (art ? line.out > refs : !is_blank(text, "\r"))) {
+        if (result != CS_LINE_OK || (art ? line.out > refs : !is_blank(text, "\r"))) {
             return;
         }
     }
@@ -185,16 +185,16 @@ static bool find_headless(cs_span sample, const cs_format *forced, cs_detection 
 bool cs_detect(cs_span sample, const cs_format *forced, cs_detection *found, const char **cause) {
     *found = (cs_detection){0};
     if (!forced || forced == &cs_csv_format) {
-        cs_verdict verdict = find_csv(sample, found, cause);
+        cs_parse_result result = find_csv(sample, found, cause);
         /* "Address" alone may as well be a title over anything. */
-        bool is_table = found->dialect.field_count > 1 && verdict != CS_LINE_FOREIGN;
+        bool is_table = found->dialect.field_count > 1 && result != CS_LINE_FOREIGN;
         if (is_table || forced) {
             found->has_threads = found->dialect.field_of[CS_CORE_COLUMN] >= 0;
             found->has_sizes = found->dialect.field_of[CS_SIZE_COLUMN] >= 0;
             found->looks_decimal =
-                verdict == CS_LINE_OK &&
+                result == CS_LINE_OK &&
                 looks_decimal(weigh(&found->dialect, (cs_span){found->body, sample.end}));
-            return verdict == CS_LINE_OK;
+            return result == CS_LINE_OK;
         }
     }
     return find_headless(sample, forced, found, cause);

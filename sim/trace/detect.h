@@ -7,8 +7,8 @@
 typedef struct {
     cs_dialect dialect; /* with no format if the sample is all blanks and comments */
     const char *body;   /* where the records start: past any title and header */
-    cs_excerpt title;
-    cs_excerpt ignored_columns;
+    cs_string title;
+    cs_string ignored_columns;
     bool has_threads, has_sizes;
     bool looks_decimal;
 } cs_detection;

@@ -25,7 +25,7 @@ const cs_format *cs_format_named(const char *name, cs_error *error) {
     return cs_formats[index];
 }
 
-cs_verdict cs_parse_line(const cs_dialect *dialect, cs_line *line) {
+cs_parse_result cs_parse_line(const cs_dialect *dialect, cs_line *line) {
     cs_span *rest = &line->rest;
     if (cs_span_length(*rest) > CS_MAX_LINE_BYTES) {
         return cs_line_refuse(line, CS_LINE_BAD, "the line is over the limit of 4096 bytes");

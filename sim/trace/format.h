@@ -37,7 +37,7 @@ struct cs_format {
     unsigned kinds; /* a bit for each kind of record that it can hold */
 
     /* Text: parses a line that is neither blank nor a comment, into at most two records. */
-    cs_verdict (*parse)(const cs_dialect *dialect, cs_line *line);
+    cs_parse_result (*parse)(const cs_dialect *dialect, cs_line *line);
     bool records_start_with_hash;
     const char *header; /* the line that a writer puts first */
 
@@ -65,7 +65,7 @@ extern const cs_format *const cs_formats[];
 const cs_format *cs_format_named(const char *name, cs_error *error);
 
 /* Parses any one line, given without its line feed. */
-cs_verdict cs_parse_line(const cs_dialect *dialect, cs_line *line);
+cs_parse_result cs_parse_line(const cs_dialect *dialect, cs_line *line);
 
 /* The kind that a letter or word of the plain format stands for, or -1. */
 int cs_plain_kind(cs_span word);
@@ -75,7 +75,7 @@ const char *cs_plain_spelling(unsigned kind);
 
 /* Reads a CSV header into the dialect, listing in `ignored` the columns that mean nothing here.
  * Foreign if the line is no header. */
-cs_verdict cs_csv_header(cs_dialect *dialect, cs_line *line, cs_excerpt *ignored);
+cs_parse_result cs_csv_header(cs_dialect *dialect, cs_line *line, cs_string *ignored);
 
 /* For the emit functions; far quicker than printf. */
 void cs_emit_number(const cs_emitter *emitter, const char *before, uint64_t value, unsigned base);

@@ -1,48 +1,8 @@
 #include "trace/line.h"
 
+#include "base/number.h"
+
 #include <string.h>
-
-enum { NOT_A_DIGIT = 16 };
-
-static unsigned digit_value(char c) {
-    unsigned digit = (unsigned)(unsigned char)c - '0';
-    unsigned letter = ((unsigned)(unsigned char)c | 0x20) - 'a';
-    if (digit < 10) {
-        return digit;
-    }
-    return letter < 6 ? letter + 10 : NOT_A_DIGIT;
-}
-
-/* The length of the blank at `at`, or 0. Pasting leaves no-break spaces, and joining files
- * leaves byte-order marks. */
-static inline size_t blank_length(const char *at, const char *end) {
-    if (*at == ' ' || *at == '\t') {
-        return 1;
-    }
-    if ((unsigned char)*at < 0x80) {
-        return 0;
-    }
-    if (end - at >= 2 && memcmp(at, "\xC2\xA0", 2) == 0) {
-        return 2;
-    }
-    return end - at >= 3 && memcmp(at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-}
-
-static void skip_blanks(cs_span *span) {
-    size_t length;
-    while (span->at < span->end && (length = blank_length(span->at, span->end))) {
-        span->at += length;
-    }
-}
-
-cs_span cs_span_trim(cs_span span) {
-    skip_blanks(&span);
-    const char *end = span.at;
-    for (cs_span rest = span; rest.at < rest.end; skip_blanks(&rest)) {
-        end = ++rest.at;
-    }
-    return (cs_span){span.at, end};
-}
 
 bool cs_span_is(cs_span span, const char *word) {
     for (; span.at < span.end && *word; span.at++, word++) {
@@ -68,7 +28,7 @@ static inline number_status parse_number(cs_span span, unsigned base, uint64_t *
     number_status status = span.at < span.end ? NUMBER : NO_NUMBER;
     uint64_t sum = 0;
     for (; span.at < span.end; span.at++) {
-        unsigned digit = digit_value(*span.at);
+        unsigned digit = cs_digit_value(*span.at);
         if (digit >= base) {
             return NO_NUMBER;
         }
@@ -90,15 +50,15 @@ bool cs_span_is_hexadecimal(cs_span span) {
 }
 
 bool cs_line_ended(cs_line *line) {
-    skip_blanks(&line->rest);
+    cs_skip_blanks(&line->rest);
     return line->rest.at == line->rest.end || *line->rest.at == '#';
 }
 
 cs_span cs_line_word(cs_line *line) {
-    skip_blanks(&line->rest);
+    cs_skip_blanks(&line->rest);
     cs_span word = {line->rest.at, line->rest.at};
     while (word.end < line->rest.end && *word.end != '#' && *word.end != ',' &&
-           !blank_length(word.end, line->rest.end)) {
+           !cs_blank_length(word.end, line->rest.end)) {
         word.end++;
     }
     line->rest.at = word.end;

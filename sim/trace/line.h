@@ -2,17 +2,14 @@
 #ifndef CS_TRACE_LINE_H
 #define CS_TRACE_LINE_H
 
+#include "base/span.h"
 #include "trace/ref.h"
-
-typedef struct {
-    const char *at, *end;
-} cs_span;
 
 typedef enum {
     CS_LINE_OK,      /* records, or nothing at all */
     CS_LINE_FOREIGN, /* does not even start like a record, so it could be a title */
     CS_LINE_BAD,
-} cs_verdict;
+} cs_parse_result;
 
 typedef struct {
     cs_span rest;      /* what has not been parsed */
@@ -21,16 +18,11 @@ typedef struct {
     bool decimal;      /* an address without 0x is */
 } cs_line;
 
-static inline size_t cs_span_length(cs_span span) {
-    return (size_t)(span.end - span.at);
-}
-
 /* Ignores case; `word` is in lower case. */
 bool cs_span_is(cs_span span, const char *word);
 bool cs_span_has_0x(cs_span span);
 bool cs_span_decimal(cs_span span, uint64_t *value);
 bool cs_span_is_hexadecimal(cs_span span);
-cs_span cs_span_trim(cs_span span);
 
 /* Passes blanks, and says whether only a comment, or nothing, is left. */
 bool cs_line_ended(cs_line *line);
@@ -47,12 +39,13 @@ bool cs_line_expect_end(cs_line *line);
 /* Takes the next word as an address, allowing blanks after 0x. */
 bool cs_line_next_address(cs_line *line, cs_ref *ref);
 
-static inline cs_verdict cs_line_refuse(cs_line *line, cs_verdict verdict, const char *cause) {
+static inline cs_parse_result cs_line_refuse(cs_line *line, cs_parse_result result,
+                                             const char *cause) {
     line->cause = cause;
-    return verdict;
+    return result;
 }
 
-static inline cs_verdict cs_line_emit(cs_line *line, cs_ref ref) {
+static inline cs_parse_result cs_line_emit(cs_line *line, cs_ref ref) {
     *line->out++ = ref;
     return CS_LINE_OK;
 }

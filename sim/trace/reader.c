@@ -17,7 +17,7 @@ typedef struct {
     size_t count;
     uint64_t lines; /* that were sound */
     uint64_t position;
-    enum { SOUND, BAD_LINE, BAD_FILE } verdict;
+    enum { SOUND, BAD_LINE, BAD_FILE } result;
     cs_error fault;
 } chunk;
 
@@ -47,7 +47,7 @@ static void blame_line(chunk *piece, const char *cause, cs_span line) {
     while (line.at < line.end && line.end[-1] == '\r') {
         line.end--;
     }
-    piece->verdict = BAD_LINE;
+    piece->result = BAD_LINE;
     if (line.at == line.end) {
         cs_error_set(&piece->fault, "%s", cause);
     } else {
@@ -76,7 +76,7 @@ static void adopt(cs_reader *reader, const cs_detection *found) {
 static void recognise(cs_reader *reader, chunk *piece) {
     cs_span *block = &piece->block;
     if (cs_looks_binary(block->at, cs_span_length(*block))) {
-        piece->verdict = BAD_FILE;
+        piece->result = BAD_FILE;
         cs_error_set(&piece->fault, "this is a binary file, not a text trace; for a ChampSim "
                                     "trace, give --format champsim");
         block->end = block->at;
@@ -110,12 +110,12 @@ static bool load(void *context, size_t slot, size_t worker) {
     piece->count = 0;
     bool ok =
         cs_chunker_next(&reader->chunker, reader->buffers[worker], &piece->block, &piece->fault);
-    piece->verdict = ok ? SOUND : BAD_FILE;
+    piece->result = ok ? SOUND : BAD_FILE;
     piece->position = cs_source_position(reader->chunker.source);
     if (!reader->decoder) {
         recognise(reader, piece);
     }
-    return piece->verdict == SOUND && !reader->chunker.ended;
+    return piece->result == SOUND && !reader->chunker.ended;
 }
 
 static const char *thread_fault(const cs_reader_options *options, uint32_t thread) {
@@ -158,7 +158,7 @@ static bool load_recorded(cs_reader *reader, chunk *piece) {
         ok = CS_FAIL(&piece->fault, "thread %u: %s", piece->refs[piece->count].thread,
                      thread_fault(&reader->options, piece->refs[piece->count].thread));
     }
-    piece->verdict = ok ? SOUND : BAD_FILE;
+    piece->result = ok ? SOUND : BAD_FILE;
     piece->position = cs_source_position(reader->chunker.source);
     return ok && buffer.count == buffer.capacity;
 }
@@ -256,7 +256,7 @@ cs_reader *cs_reader_open(int fd, const char *name, const cs_reader_options *opt
     reader->info.name = name;
     cs_pipeline_start(&reader->pipeline, (cs_stages){reader, load, decode}, options->threaded);
     if (!start(reader, fd, error)) {
-        cs_error_set(error, "%s: %s", name, error->message);
+        cs_error_reword(error, "%s: %s", name, error->message);
         cs_reader_close(reader);
         return NULL;
     }
@@ -297,24 +297,24 @@ static bool report_fault(cs_reader *reader, cs_error *error) {
     /* Corrupt compressed data turns to nonsense well before its checksum says so. */
     bool damaged = cs_source_is_damaged(reader->chunker.source, error);
     if (reader->chunker.binary) {
-        return CS_FAIL(error, "%s: record %" PRIu64 ": %s", name, line, error->message);
+        return CS_REWORD(error, "%s: record %" PRIu64 ": %s", name, line, error->message);
     }
-    if (line == 1 && (damaged || piece->verdict == BAD_FILE)) {
-        return CS_FAIL(error, "%s: %s", name, error->message);
+    if (line == 1 && (damaged || piece->result == BAD_FILE)) {
+        return CS_REWORD(error, "%s: %s", name, error->message);
     }
-    if (damaged || piece->verdict == BAD_FILE || !reader->info.format) {
-        return CS_FAIL(error, "%s:%" PRIu64 ": %s", name, line, error->message);
+    if (damaged || piece->result == BAD_FILE || !reader->info.format) {
+        return CS_REWORD(error, "%s:%" PRIu64 ": %s", name, line, error->message);
     }
-    return CS_FAIL(error, "%s:%" PRIu64 ": %s\n  (read as format %s, whose lines look like '%s')",
-                   name, line, error->message, reader->info.format->name,
-                   reader->info.format->example);
+    return CS_REWORD(error, "%s:%" PRIu64 ": %s\n  (read as format %s, whose lines look like '%s')",
+                     name, line, error->message, reader->info.format->name,
+                     reader->info.format->example);
 }
 
 bool cs_reader_next(cs_reader *reader, cs_batch *batch, cs_error *error) {
     *batch = (cs_batch){0};
     while (batch->count == 0) {
         if (reader->current) {
-            if (reader->current->verdict != SOUND) {
+            if (reader->current->result != SOUND) {
                 return report_fault(reader, error);
             }
             reader->lines_before += reader->current->lines;
@@ -336,7 +336,7 @@ bool cs_reader_finish(cs_reader *reader, cs_error *error) {
     }
     cs_pipeline_halt(&reader->pipeline);
     return cs_recording_skip(reader->recording, error) ||
-           CS_FAIL(error, "%s: %s", reader->info.name, error->message);
+           CS_REWORD(error, "%s: %s", reader->info.name, error->message);
 }
 
 cs_recording *cs_reader_recording(cs_reader *reader) {

@@ -24,8 +24,8 @@ typedef struct {
     bool utf16;
     bool decimal, looks_decimal; /* as asked; or read as hexadecimal, yet with no letter */
     bool has_threads, has_sizes; /* as far as its start shows */
-    cs_excerpt title;
-    cs_excerpt ignored_columns;
+    cs_string title;
+    cs_string ignored_columns;
     const cs_symbols *symbols; /* of a recorded trace, else NULL; whole only at its end */
 } cs_trace_info;
 

@@ -12,6 +12,9 @@ enum {
     CS_MAX_REF_SIZE = UINT16_MAX,
 };
 
+_Static_assert(CACHESIM_READ == 0 && CACHESIM_WRITE == 1 && CACHESIM_FETCH == 2,
+               "the references come first, and index arrays");
+
 /* Records in trace order. They belong to whoever handed out the batch. */
 typedef struct {
     const cs_ref *refs;
@@ -21,6 +24,11 @@ typedef struct {
 
 static inline bool cs_is_reference(const cs_ref *ref) {
     return ref->kind < CS_REFERENCE_KINDS;
+}
+
+/* Whether its `address` is a count of cycles or instructions. */
+static inline bool cs_is_amount(const cs_ref *ref) {
+    return ref->kind == CACHESIM_COMPUTE || ref->kind == CACHESIM_INSTRUCTIONS;
 }
 
 /* The last byte of a record that has a size, stopping at the top of memory. */

@@ -44,4 +44,16 @@ const cs_trace_info *cs_stream_info(const cs_stream *stream, size_t file);
 /* The part of the files that has been read, or a negative number if their size is unknown. */
 double cs_stream_progress(const cs_stream *stream);
 
+/* Called now and then, if it is not NULL. */
+typedef struct {
+    void *context;
+    void (*tick)(void *context, const cs_stream *stream, size_t more_records);
+} cs_progress;
+
+static inline void cs_tick(cs_progress progress, const cs_stream *stream, size_t records) {
+    if (progress.tick) {
+        progress.tick(progress.context, stream, records);
+    }
+}
+
 #endif

@@ -9,16 +9,24 @@ install_here() {
     [[ $library ]] || skip 'no shared library was built'
 }
 
-test_the_library_exports_its_header_and_runs_the_example() {
+test_the_library_exports_its_header_and_runs_the_examples() {
     install_here
-    same "$(grep -o 'cachesim_[a-z]*(' "$top/sim/cachesim.h" | sed 's/(/@@CACHESIM_1.0/' | sort)" \
-        "$(nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sort)"
+    nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sort >symbols
+    same "$(grep -v '(\*' "$top/sim/cachesim.h" | grep -o 'cachesim_[a-z_]*(' | tr -d '(' | sort)" \
+        "$(cut -d @ -f 1 symbols | sort)"
+    same "$(printf 'cachesim_%s@@CACHESIM_1.0\n' counter feed finish free new open version)" \
+        "$(grep -F CACHESIM_1.0 symbols)"
     local flags
     read -ra flags <<<"$(PKG_CONFIG_SYSROOT_DIR=$PWD/root PKG_CONFIG_PATH=${library%/*}/pkgconfig \
         pkg-config --cflags --libs cachesim)"
     compile_like_cachesim -o walk "$top/examples/walk.c" "${flags[@]}"
     # Rows miss once in eight doubles. A column's 256 lines fall into two sets, and always miss.
     same 'misses by rows: 8192, by columns: 65536' "$(LD_LIBRARY_PATH=${library%/*} ./walk)"
+
+    # A loop over three lines of one 2-way set. LRU always misses. LIP keeps the second line.
+    compile_like_cachesim -o policy "$top/examples/policy.c" "${flags[@]}"
+    for _ in {1..10}; do printf 'r %s\n' 0 100000 200000; done | gzip >loop.gz
+    same $'LRU: 30 misses\nLIP: 21 misses' "$(LD_LIBRARY_PATH=${library%/*} ./policy 2way loop.gz)"
 }
 
 # usage: completions WORD...

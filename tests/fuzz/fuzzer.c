@@ -1,4 +1,4 @@
-/* libFuzzer's way in. tools/fuzz names the target in FUZZ_TARGET. */
+/* libFuzzer's way in. tools/scripts/fuzz names the target in FUZZ_TARGET. */
 #include "targets.h"
 
 #include <stdint.h>

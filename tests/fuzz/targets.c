@@ -1,17 +1,18 @@
 #include "targets.h"
 
-#include "analysis/verify.h"
 #include "base/file.h"
 #include "config.h"
 #include "config/builtin.h"
 #include "config/document.h"
-#include "grade/answers.h"
-#include "grade/cell.h"
-#include "grade/pattern.h"
+#include "grade/quiz/answer_match.h"
+#include "grade/quiz/answer_sheet.h"
 #include "grade/roster.h"
+#include "grade/tasks/output_pattern.h"
 #include "record/cuda/ptx/module.h"
-#include "report/gpu_report.h"
-#include "tutor/steps.h"
+#include "report/gpu/report.h"
+#include "run/model_check.h"
+#include "run/sources.h"
+#include "tutor/steps/steps.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -58,13 +59,16 @@ static bool report_on(cs_stream *stream) {
     cs_run_options options = {
         .classify = true, .attribute = true, .sharing = true, .window.limit = MOST_REFERENCES};
     config.cores = 4;
-    if (cs_run(&run, &config, &options, stream, (cs_progress){0}, &error)) {
+    if (cs_run_stream(&run, &config, &options, stream, (cs_progress){0}, &error)) {
         const cs_symbols *symbols = cs_stream_info(stream, 0)->symbols;
         cs_describe_traces(stream, &out);
-        cs_sharing_text(&run, symbols, &out);
+        cs_result result = cs_result_of(&run, stream, symbols);
+        cs_sharing_text(&result, &out);
         if (symbols) {
-            cs_by_text(&run, symbols, CS_BY_VARIABLE, CS_AS_TEXT, &out);
+            cs_json_set(&result.tree, "by", cs_by_json(&run, symbols, CS_BY_VARIABLE));
+            cs_by_text(&result, CS_BY_VARIABLE, CS_AS_TEXT, &out);
         }
+        cs_result_free(&result);
     }
     cs_simulation_free(&run);
     cs_text_free(&out);
@@ -81,7 +85,9 @@ static bool report_on_gpu(cs_stream *stream) {
                    (cs_progress){0}, &error)) {
         cs_gpu_text(&run, &out);
         cs_gpu_advice(&run, &out);
-        cs_gpu_by_text(&run, CS_BY_SOURCE, CS_AS_TEXT, &out);
+        json_t *rows = cs_gpu_by_json(&run, CS_BY_SOURCE);
+        cs_gpu_by_text(rows, CS_BY_SOURCE, &out);
+        json_decref(rows);
     }
     cs_gpu_run_free(&run);
     cs_text_free(&out);
@@ -131,17 +137,17 @@ static void exercise(const cs_config *config) {
     cs_error error;
     cs_simulation run;
     cs_text out = {0};
-    bool ok = cs_simulation_start(&run, config, &(cs_run_options){.classify = config->seed % 2},
-                                  NULL, &error);
-    for (int i = 0; ok && i < 100; i++) {
+    cs_ref refs[100];
+    for (size_t i = 0; i < CS_COUNT_OF(refs); i++) {
         uint64_t bits = cs_random_next(&random);
-        cs_ref ref = {bits % 4096 << (bits >> 60), (uint32_t)(i > 50 ? (bits >> 12) % 3 : 0),
-                      (uint16_t)((bits >> 16) % 70), (uint8_t)((bits >> 24) % 3)};
-        ok = cs_simulation_feed(&run, (cs_batch){&ref, 1}, &error);
+        refs[i] = (cs_ref){bits % 4096 << (bits >> 60), (uint32_t)(i > 50 ? (bits >> 12) % 3 : 0),
+                           (uint16_t)((bits >> 16) % 70), (uint8_t)((bits >> 24) % 3)};
     }
-    if (ok && cs_simulation_finish(&run, &error)) {
-        cs_run_text(&run, &out);
-        cs_json_write(cs_run_json(&run), &out);
+    cs_run_options options = {.classify = config->seed % 2};
+    if (cs_run_records(&run, config, &options, (cs_batch){refs, CS_COUNT_OF(refs)}, &error)) {
+        cs_result result = cs_result_of(&run, NULL, NULL);
+        cs_result_text(&result, &out);
+        cs_json_write(result.tree, &out);
     }
     cs_simulation_free(&run);
     cs_text_free(&out);
@@ -164,7 +170,7 @@ static void fuzz_config(char *bytes, size_t length) {
 static void fuzz_protocol(char *bytes, size_t length) {
     cs_error error;
     cs_config config = small_machine();
-    cs_verdict_on_protocol verdict;
+    cs_model_check_result verdict;
     cs_node *root = cs_document_parse(bytes, length, "fuzz.yaml", &error);
     if (root && cs_protocol_read(root, &config.protocol, &error)) {
         config.caches->write = config.protocol.write;
@@ -179,7 +185,7 @@ static void fuzz_sequence(char *bytes, size_t length) {
     static tutor_sequence sequence;
     cs_config config = small_machine();
     cs_error error;
-    tutor_script script = {.numbers_processors = length % 2};
+    tutor_question_text script = {.numbers_processors = length % 2};
     const char **texts[] = {&script.sequence, &script.arrays, &script.loop,
                             &script.preload,  &script.init,   &script.same_line};
     for (size_t i = 0; bytes && i < CS_COUNT_OF(texts); i++) {
@@ -191,7 +197,7 @@ static void fuzz_sequence(char *bytes, size_t length) {
         }
     }
     memset(&sequence, 0, sizeof sequence);
-    if (tutor_read_script(&script, &config, &sequence, &error) &&
+    if (tutor_resolve_sequence(&script, &config, &sequence, &error) &&
         sequence.main.count < MOST_REFERENCES) {
         tutor_steps steps = {0};
         tutor_run_steps(&config, &sequence, &(tutor_step_options){.rows = 20}, &steps, &error);
@@ -217,8 +223,11 @@ static void fuzz_answers(char *bytes, size_t length) {
         cs_error_set(&error, "%s", answers.entries[i].value);
         grade_split_row(error.message, 1 + i % 4, given);
         grade_is_right(&cell, given[0], -1);
-        grade_accept_typed(&(grade_cell){0}, given[0]);
+        grade_cell typed = {0};
+        grade_accept_typed(&typed, given[0]);
+        grade_cell_free(&typed);
     }
+    grade_cell_free(&cell);
     grade_parse_roster(bytes, length, "roster.csv", &roster, &error);
     grade_find_count("core {core} ... misses: {}", 1, &(cs_text){bytes, length}, &count);
     grade_answers_free(&answers);

@@ -1,7 +1,7 @@
-#include "grade/cell.h"
-#include "grade/pattern.h"
+#include "grade/quiz/answer_match.h"
 #include "grade/roster.h"
-#include "grade/shrink.h"
+#include "grade/tasks/output_pattern.h"
+#include "grade/tasks/shrink.h"
 #include "harness.h"
 
 START_TEST(equivalent_spellings_count) {
@@ -44,6 +44,7 @@ START_TEST(equivalent_spellings_count) {
         for (const char *const *given = cases[i].wrong; *given; given++) {
             REQUIRE(!grade_is_right(&cell, *given, -1), "%s is not %s", *given, cases[i].key);
         }
+        grade_cell_free(&cell);
     }
 }
 END_TEST
@@ -82,7 +83,7 @@ START_TEST(patterns_prefer_the_line_that_fits_best) {
 }
 END_TEST
 
-static grade_verdict has_both(void *trials, const cs_text *trace) {
+static grade_match has_both(void *trials, const cs_text *trace) {
     ++*(unsigned *)trials;
     const char *text = cs_text_string(trace);
     return strstr(text, "<123>") && strstr(text, "<877>") ? GRADE_FAULT_SHOWS : GRADE_FAULT_GONE;

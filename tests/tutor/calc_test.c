@@ -1,8 +1,8 @@
 #include "config/builtin.h"
 #include "gpu/occupancy.h"
 #include "harness.h"
-#include "tutor/calc.h"
-#include "tutor/formula.h"
+#include "tutor/calc/formula.h"
+#include "tutor/calc/solver.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The solver against two plain models: linear algebra on logarithms says what the givens determine,
  * and a search of all small machines says whether anything else would fit them. */
 #include "harness.h"
-#include "tutor/fields.h"
+#include "tutor/split/fields.h"
 
 #include <math.h>
 
@@ -54,7 +54,7 @@ static int64_t count_or_none(const tutor_geometry *geometry, unsigned small, uns
 
 /* What the solver states, given a subset of the truth; -1 where it states nothing. */
 static bool solve(const machine *truth, unsigned subset, machine *stated, cs_error *error) {
-    cs_numeral typed[QUANTITIES];
+    cs_string typed[QUANTITIES];
     tutor_question question = {.unit = TUTOR_BYTES};
     tutor_geometry solved;
     for (unsigned i = 0; i < QUANTITIES; i++) {

@@ -1,6 +1,6 @@
-#include "commands.h"
+#include "cachesim/commands.h"
 #include "config/builtin.h"
-#include "study/host.h"
+#include "config/host.h"
 
 #include <string.h>
 

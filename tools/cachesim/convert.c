@@ -1,7 +1,7 @@
 #include "base/number.h"
-#include "commands.h"
-#include "console.h"
-#include "inputs.h"
+#include "cachesim/commands.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
 
 static const cli_option convert_options[] = {
     {"to", 0, "FORMAT", "plain, lackey, din, nus, jhu, side or csv"},

@@ -1,8 +1,8 @@
 #include "base/number.h"
-#include "commands.h"
-#include "inputs.h"
+#include "cachesim/commands.h"
+#include "cli/inputs.h"
 #include "report/report.h"
-#include "trace/census.h"
+#include "trace/statistics.h"
 
 #include <inttypes.h>
 
@@ -26,50 +26,52 @@ typedef struct {
     figure all[FIGURES];
 } figure_list;
 
-static figure_list figures_of(const cs_census *census) {
-    const uint64_t *kinds = census->kinds;
+static figure_list figures_of(const cs_statistics *statistics) {
+    const uint64_t *kinds = statistics->kinds;
     return (figure_list){{
-        {"references", "references", census->references, true},
+        {"references", "references", statistics->references, true},
         {"reads", "  reads", kinds[CACHESIM_READ], true},
         {"writes", "  writes", kinds[CACHESIM_WRITE], true},
         {"fetches", "  fetches", kinds[CACHESIM_FETCH], true},
-        {"sized", "  with a size", census->sized, true},
+        {"sized", "  with a size", statistics->sized, true},
         {"copy_backs", "copy-back records",
          kinds[CACHESIM_COPY_BACK] + kinds[CACHESIM_COPY_BACK_ALL], false},
         {"invalidates", "invalidate records",
          kinds[CACHESIM_INVALIDATE] + kinds[CACHESIM_INVALIDATE_ALL], false},
         {"syncs", "synchronisations", kinds[CACHESIM_SYNC], false},
-        {"compute_cycles", "cycles of computing", census->compute_cycles, false},
-        {"instructions", "instructions", census->instructions, false},
-        {"lines", "64-byte lines touched", census->lines, true},
-        {"threads", "threads", census->threads.count, true},
+        {"compute_cycles", "cycles of computing", statistics->compute_cycles, false},
+        {"instructions", "instructions", statistics->instructions, false},
+        {"lines", "64-byte lines touched", statistics->lines, true},
+        {"threads", "threads", statistics->threads.count, true},
     }};
 }
 
-static void write_text(const cs_census *census, cs_text *out) {
-    figure_list figures = figures_of(census);
+static void write_text(const cs_statistics *statistics, cs_text *out) {
+    figure_list figures = figures_of(statistics);
     cs_text_add(out, "\n");
     for (const figure *each = figures.all; each < figures.all + FIGURES; each++) {
         if (each->always || each->value) {
             cs_text_printf(out, "%-22s%15s\n", each->label, cs_show_count(each->value).text);
         }
     }
-    for (uint64_t thread = 0; census->threads.count > 1 && thread < MOST_THREADS_LISTED; thread++) {
-        const uint64_t *count = cs_map_find(&census->threads, thread);
+    for (uint64_t thread = 0; statistics->threads.count > 1 && thread < MOST_THREADS_LISTED;
+         thread++) {
+        const uint64_t *count = cs_map_find(&statistics->threads, thread);
         if (count) {
             cs_text_printf(out, "  thread %-13" PRIu64 "%15s references\n", thread,
                            cs_show_count(*count).text);
         }
     }
-    if (census->references) {
+    if (statistics->references) {
         cs_text_printf(out, "\nAddresses run from %s to %s, and need %u bits.\n",
-                       cs_show_address(census->lowest).text, cs_show_address(census->highest).text,
-                       cs_highest_bit(census->highest | 1) + 1);
+                       cs_show_address(statistics->lowest).text,
+                       cs_show_address(statistics->highest).text,
+                       cs_highest_bit(statistics->highest | 1) + 1);
     }
 }
 
-static void write_json(const cs_census *census, const cs_stream *stream, cs_text *out) {
-    figure_list figures = figures_of(census);
+static void write_json(const cs_statistics *statistics, const cs_stream *stream, cs_text *out) {
+    figure_list figures = figures_of(statistics);
     const cs_format *format = cs_stream_info(stream, 0)->format;
     json_t *info = cs_json_document();
     cs_json_set(&info, "format", cs_json_string(format ? format->name : NULL));
@@ -77,15 +79,15 @@ static void write_json(const cs_census *census, const cs_stream *stream, cs_text
         cs_json_set_count(&info, each->key, each->value);
     }
     cs_json_set(&info, "lowest",
-                census->references ? cs_json_address(census->lowest) : json_null());
+                statistics->references ? cs_json_address(statistics->lowest) : json_null());
     cs_json_set(&info, "highest",
-                census->references ? cs_json_address(census->highest) : json_null());
+                statistics->references ? cs_json_address(statistics->highest) : json_null());
     cs_json_set(&info, "traces", cs_traces_json(stream));
     cs_json_write(info, out);
 }
 
-static void write_csv(const cs_census *census, cs_text *out) {
-    figure_list figures = figures_of(census);
+static void write_csv(const cs_statistics *statistics, cs_text *out) {
+    figure_list figures = figures_of(statistics);
     cs_table table = {0};
     for (size_t i = 0; i < FIGURES; i++) {
         cs_table_cell(&table, figures.all[i].key);
@@ -97,25 +99,25 @@ static void write_csv(const cs_census *census, cs_text *out) {
     cs_table_write(&table, CS_AS_CSV, out);
 }
 
-static bool count(void *census, cs_batch batch, cs_error *error) {
-    return cs_census_add(census, batch) || CS_OUT_OF_MEMORY(error);
+static bool count(void *statistics, cs_batch batch, cs_error *error) {
+    return cs_statistics_add(statistics, batch) || CS_OUT_OF_MEMORY(error);
 }
 
 static int run(const cli_args *args, cs_text *out, cs_error *error) {
-    cs_census census = cs_census_new();
+    cs_statistics statistics = cs_statistics_new();
     cs_stream *stream = cli_exclude(args, "json", "csv", error)
                             ? cli_open_traces(args, (cs_stream_options){0}, error)
                             : NULL;
-    bool ok = stream && cli_read_traces(args, stream, count, &census, error);
+    bool ok = stream && cli_read_traces(args, stream, count, &statistics, error);
     if (ok && cli_has(args, "json")) {
-        write_json(&census, stream, out);
+        write_json(&statistics, stream, out);
     } else if (ok && cli_has(args, "csv")) {
-        write_csv(&census, out);
+        write_csv(&statistics, out);
     } else if (ok) {
         cs_describe_traces(stream, out);
-        write_text(&census, out);
+        write_text(&statistics, out);
     }
-    cs_census_free(&census);
+    cs_statistics_free(&statistics);
     cs_stream_close(stream);
     return ok ? CLI_DONE : CLI_FAILED;
 }

@@ -1,7 +1,7 @@
 #include "base/bits.h"
 #include "base/file.h"
 #include "base/words.h"
-#include "commands.h"
+#include "cachesim/commands.h"
 #include "config.h"
 #include "trace/format.h"
 
@@ -49,8 +49,8 @@ static void suggest_command(const char *word, cs_error *error) {
         names[i] = commands[i]->name;
     }
     if (word && !strpbrk(word, "-./") && access(word, F_OK) != 0) {
-        cs_error_set(error, "%s\n  (if '%s' was meant as a command, the nearest is '%s')",
-                     error->message, cs_excerpt_string(word).text, cs_nearest_word(word, names));
+        cs_error_reword(error, "%s\n  (if '%s' was meant as a command, the nearest is '%s')",
+                        error->message, cs_excerpt_string(word).text, cs_nearest_word(word, names));
     }
 }
 
@@ -62,8 +62,8 @@ static void suggest_other_command(int count, char **words, cs_error *error) {
         bool fits = cli_parse(commands[i], count, words, &args, &ignored);
         cli_args_free(&args);
         if (fits && !commands[i]->passes_unknown_options) {
-            cs_error_set(error, "%s\n  (these are options of 'cachesim %s')", error->message,
-                         commands[i]->name);
+            cs_error_reword(error, "%s\n  (these are options of 'cachesim %s')", error->message,
+                            commands[i]->name);
             return;
         }
     }

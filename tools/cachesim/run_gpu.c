@@ -1,9 +1,9 @@
 /* `run`, when the config is a GPU. */
-#include "commands.h"
-#include "console.h"
-#include "inputs.h"
+#include "cachesim/commands.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
 #include "page/page.h"
-#include "report/gpu_report.h"
+#include "report/gpu/report.h"
 
 static bool read_options(const cli_args *args, cs_gpu_options *options, cs_error *error) {
     static const char *const for_cpus[] = {"warmup",  "per-core", "classify",
@@ -23,27 +23,24 @@ static bool read_options(const cli_args *args, cs_gpu_options *options, cs_error
 
 static void write_result(const cli_args *args, const cs_gpu_run *run, const cs_stream *stream,
                          cs_grouping grouping, cs_text *out) {
-    bool grouped = cli_has(args, "by");
+    json_t *rows = cli_has(args, "by") ? cs_gpu_by_json(run, grouping) : NULL;
+    out->failed |= cli_has(args, "by") && !rows;
     if (cli_has(args, "json")) {
         json_t *object = cs_gpu_json(run);
-        cs_json_set(&object, "traces", cs_traces_json(stream));
-        if (grouped) {
-            cs_json_set(&object, "by", cs_gpu_by_json(run, grouping));
-        }
-        cs_json_write(object, out);
-    } else if (cli_has(args, "csv") && grouped) {
-        cs_gpu_by_text(run, grouping, CS_AS_CSV, out);
+        cs_json_write(CS_SET(&object, {"traces", cs_traces_json(stream)},
+                             {rows ? "by" : NULL, json_incref(rows)}),
+                      out);
     } else if (cli_has(args, "csv")) {
-        cs_gpu_csv(run, out);
+        rows ? cs_gpu_by_csv(rows, grouping, out) : cs_gpu_csv(run, out);
     } else {
         cs_describe_traces(stream, out);
         cs_gpu_text(run, out);
         cs_gpu_advice(run, out);
-        if (grouped) {
-            cs_text_add(out, "\n");
-            cs_gpu_by_text(run, grouping, CS_AS_TEXT, out);
+        if (rows) {
+            cs_gpu_by_text(rows, grouping, out);
         }
     }
+    json_decref(rows);
 }
 
 int cli_run_gpu(const cli_args *args, const cs_config *config, int grouping, cs_text *out,

@@ -1,9 +1,9 @@
-#include "analysis/verify.h"
+#include "run/model_check.h"
 
 #include "base/number.h"
-#include "commands.h"
+#include "cachesim/commands.h"
+#include "cli/inputs.h"
 #include "config/override.h"
-#include "inputs.h"
 #include "report/report.h"
 
 static const cli_option verify_options[] = {
@@ -15,9 +15,9 @@ static const char *const move_names[] = {"read", "write a", "write b", "evict"};
 
 typedef struct {
     cs_config config;
-    cs_verdict_on_protocol verdicts[CS_MOST_VERIFIED_CORES];
+    cs_model_check_result results[CS_MOST_VERIFIED_CORES];
     unsigned count;
-} findings;
+} verification;
 
 static bool load(const cli_args *args, cs_config *config, cs_error *error) {
     if (args->operand_count != 1) {
@@ -35,33 +35,33 @@ static bool load(const cli_args *args, cs_config *config, cs_error *error) {
     return ok;
 }
 
-static void write_counterexample(const cs_verdict_on_protocol *verdict, cs_text *out) {
+static void write_counterexample(const cs_model_check_result *result, cs_text *out) {
     cs_table table = {0};
     cs_table_cells(&table, "step|core|does");
-    for (unsigned core = 0; core < verdict->cores; core++) {
+    for (unsigned core = 0; core < result->cores; core++) {
         cs_table_printf(&table, "cache %u", core);
     }
-    for (unsigned i = 0; i < verdict->step_count; i++) {
-        const cs_verify_step *step = &verdict->steps[i];
+    for (unsigned i = 0; i < result->step_count; i++) {
+        const cs_verify_step *step = &result->steps[i];
         cs_table_end_row(&table);
         cs_table_count(&table, i + 1);
         cs_table_count(&table, step->core);
         cs_table_cell(&table, move_names[step->move]);
-        for (unsigned core = 0; core < verdict->cores; core++) {
+        for (unsigned core = 0; core < result->cores; core++) {
             cs_table_cell(&table, step->states[core]);
         }
     }
     cs_table_write(&table, CS_AS_TEXT, out);
-    cs_text_printf(out, "\nAt step %u, %s.\n", verdict->step_count, verdict->fault.message);
+    cs_text_printf(out, "\nAt step %u, %s.\n", result->step_count, result->fault.message);
 }
 
-/* Cells that the table fills in, but that no exploration came to. */
-static void list_idle_cells(const findings *found, cs_text *out) {
+/* Transitions that the table fills in, but that no exploration came to. */
+static void list_unreached(const verification *found, cs_text *out) {
     const cs_protocol *protocol = &found->config.protocol;
     for (unsigned state = 1; state < protocol->state_count; state++) {
         for (unsigned event = 0; event < CS_PROTOCOL_EVENTS; event++) {
-            if (protocol->states[state].on[event].presence == CS_CELL_DEFINED &&
-                !found->verdicts[found->count - 1].reached[state][event]) {
+            if (protocol->states[state].on[event].presence == CS_TRANSITION_DEFINED &&
+                !found->results[found->count - 1].reached[state][event]) {
                 cs_text_printf(out, "%s%s on %s", out->length ? ", " : "",
                                protocol->states[state].name, cs_protocol_event_names[event]);
             }
@@ -69,8 +69,8 @@ static void list_idle_cells(const findings *found, cs_text *out) {
     }
 }
 
-static void write_text(const findings *found, cs_text *out) {
-    const cs_verdict_on_protocol *last = &found->verdicts[found->count - 1];
+static void write_text(const verification *found, cs_text *out) {
+    const cs_model_check_result *last = &found->results[found->count - 1];
     const char *name = found->config.protocol.name;
     if (!last->coherent) {
         cs_text_printf(
@@ -82,12 +82,12 @@ static void write_text(const findings *found, cs_text *out) {
     cs_text_printf(
         out, "%s is coherent: every read sees the latest write, and no writer shares its line.\n",
         name);
-    for (const cs_verdict_on_protocol *each = found->verdicts; each <= last; each++) {
+    for (const cs_model_check_result *each = found->results; each <= last; each++) {
         cs_text_printf(out, "  %u caches: %s reachable states\n", each->cores,
                        cs_show_count(each->states).text);
     }
     cs_text idle = {0};
-    list_idle_cells(found, &idle);
+    list_unreached(found, &idle);
     if (idle.length) {
         cs_text_printf(out, "Never reached here: %s.\n", idle.bytes);
     }
@@ -106,8 +106,8 @@ static json_t *step_json(const cs_verify_step *step, unsigned cores) {
     return entry;
 }
 
-static void write_json(const findings *found, cs_text *out) {
-    const cs_verdict_on_protocol *last = &found->verdicts[found->count - 1];
+static void write_json(const verification *found, cs_text *out) {
+    const cs_model_check_result *last = &found->results[found->count - 1];
     json_t *result = cs_json_document();
     json_t *steps = json_array();
     for (unsigned i = 0; i < last->step_count; i++) {
@@ -123,7 +123,7 @@ static void write_json(const findings *found, cs_text *out) {
 }
 
 static int run(const cli_args *args, cs_text *out, cs_error *error) {
-    findings found = {0};
+    verification found = {0};
     if (!load(args, &found.config, error)) {
         return CLI_FAILED;
     }
@@ -131,10 +131,10 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
     bool coherent = true;
     for (unsigned cores = asked ? asked : CS_FEWEST_VERIFIED_CORES;
          coherent && cores <= (asked ? asked : CS_MOST_VERIFIED_CORES); cores++) {
-        if (!cs_verify(&found.config, cores, &found.verdicts[found.count], error)) {
+        if (!cs_verify(&found.config, cores, &found.results[found.count], error)) {
             return CLI_FAILED;
         }
-        coherent = found.verdicts[found.count++].coherent;
+        coherent = found.results[found.count++].coherent;
     }
     (cli_has(args, "json") ? write_json : write_text)(&found, out);
     return coherent ? CLI_DONE : CLI_NO;

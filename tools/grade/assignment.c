@@ -2,7 +2,7 @@
 
 #include "base/words.h"
 #include "config/document.h"
-#include "grade/plain.h"
+#include "grade/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,12 +52,11 @@ static bool read_test(grade_assignment *assignment, grade_task *task, const cs_n
         return CS_BLAME(node, error, "name is longer than the limit of 80 bytes");
     }
     bool is_named = name && !test->hidden;
-    cs_error full;
-    cs_error_set(&full, "%s %zu%s%s", task->name, test->number, is_named ? ", " : "",
-                 is_named       ? name
-                 : test->hidden ? " (hidden)"
-                                : "");
-    memcpy(test->name, full.message, strlen(full.message));
+    cs_string full = cs_string_of("%s %zu%s%s", task->name, test->number, is_named ? ", " : "",
+                                  is_named       ? name
+                                  : test->hidden ? " (hidden)"
+                                                 : "");
+    memcpy(test->name, full.text, strlen(full.text));
     assignment->points += test->points;
     assignment->is_personal |= cs_node_get(node, "draw") != NULL;
     return check_name(node, test->name, error);
@@ -150,12 +149,12 @@ void grade_assignment_free(grade_assignment *assignment) {
     }
     for (size_t i = 0; i < assignment->task_count; i++) {
         grade_task *task = &assignment->tasks[i];
-        words_free(&task->files);
-        words_free(&task->also);
-        words_free(&task->provided);
-        words_free(&task->build);
+        cs_words_free(&task->files);
+        cs_words_free(&task->also);
+        cs_words_free(&task->provided);
+        cs_words_free(&task->build);
     }
-    words_free(&assignment->packages);
+    cs_words_free(&assignment->packages);
     cs_node_free(assignment->root);
     free(assignment);
 }

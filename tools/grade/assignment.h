@@ -2,8 +2,8 @@
 #ifndef GRADE_ASSIGNMENT_H
 #define GRADE_ASSIGNMENT_H
 
-#include "grade/reading.h"
-#include "grade/sandbox.h"
+#include "grade/sandbox/sandbox.h"
+#include "grade/yaml_fields.h"
 
 enum { GRADE_VERSION = 1, GRADE_MOST_TASKS = 32, GRADE_MOST_TESTS = 200 };
 
@@ -44,8 +44,8 @@ struct grade_task {
     const grade_kind *kind;
     const cs_node *node;
     char name[64];
-    word_list files, also; /* that a student must hand in, and patterns for those that they may */
-    word_list provided, build;
+    cs_words files, also; /* that a student must hand in, and patterns for those that they may */
+    cs_words provided, build;
     grade_limits limits;
     unsigned feedback;
     grade_test *tests;
@@ -60,7 +60,7 @@ struct grade_assignment {
     grade_path solution; /* empty if there is none */
     char name[128], secret[256];
     double seconds; /* for a whole submission; 0 if it does not say */
-    word_list packages;
+    cs_words packages;
     bool runs_code, is_personal;
     grade_task tasks[GRADE_MOST_TASKS];
     grade_test tests[GRADE_MOST_TESTS];

@@ -62,14 +62,14 @@ static int is_shown(const struct dirent *entry) {
     return entry->d_name[0] != '.' && strcmp(entry->d_name, "__MACOSX") != 0;
 }
 
-bool grade_list(const char *folder, word_list *names, cs_error *error) {
+bool grade_list(const char *folder, cs_words *names, cs_error *error) {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_shown, alphasort);
     if (count < 0) {
         return cs_fail_errno(error, folder, errno);
     }
     for (int i = 0; i < count; i++) {
-        words_add(names, entries[i]->d_name);
+        cs_words_add(names, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
@@ -78,7 +78,7 @@ bool grade_list(const char *folder, word_list *names, cs_error *error) {
 
 static bool walk(const char *top, const char *inner, unsigned depth, grade_visitor *visit,
                  void *context, cs_error *error) {
-    word_list names = {0};
+    cs_words names = {0};
     bool ok = (depth <= GRADE_MOST_DEPTH ||
                CS_FAIL(error, "folders are nested deeper than the limit of 12")) &&
               grade_list(grade_join(top, inner).text, &names, error);
@@ -94,7 +94,7 @@ static bool walk(const char *top, const char *inner, unsigned depth, grade_visit
             ok = visit(context, path.text, name.text, &status, error);
         }
     }
-    words_free(&names);
+    cs_words_free(&names);
     return ok;
 }
 

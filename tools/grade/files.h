@@ -2,7 +2,7 @@
 #ifndef GRADE_FILES_H
 #define GRADE_FILES_H
 
-#include "record/process.h"
+#include "base/process.h"
 
 #include <limits.h>
 #include <sys/stat.h>
@@ -32,7 +32,7 @@ bool grade_is_inner(const char *name);
 bool grade_has_file(const char *folder, const char *name);
 
 /* Adds a folder's names in order, but for those that start with a dot, and archivers' litter. */
-bool grade_list(const char *folder, word_list *names, cs_error *error);
+bool grade_list(const char *folder, cs_words *names, cs_error *error);
 
 /* Visits the files that grade_list shows, in every folder within. `name` is from the top. */
 typedef bool grade_visitor(void *context, const char *path, const char *name,

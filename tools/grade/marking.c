@@ -1,8 +1,8 @@
 #include "grade/marking.h"
 
 #include "base/file.h"
-#include "grade/filing.h"
-#include "grade/plain.h"
+#include "grade/submissions.h"
+#include "grade/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,7 +28,7 @@ static bool begin(grade_attempt *attempt, cs_error *error) {
 }
 
 void grade_end_attempt(grade_attempt *attempt) {
-    words_free(&attempt->found);
+    cs_words_free(&attempt->found);
     grade_sandbox_close(&attempt->sandbox);
     grade_answers_free(&attempt->answers);
     cs_text_free(&attempt->obstacle);
@@ -81,10 +81,10 @@ static bool try_test(grade_attempt *attempt, const grade_test *test, bool is_wat
 }
 
 /* Tries the solution on one test of a task or, if `only` is NULL, on all that are fixed. */
-static bool try_task(const grade_task *task, const grade_test *only, const grade_guard *guard,
-                     bool is_watched, cs_error *error) {
+static bool try_task(const grade_task *task, const grade_test *only,
+                     const grade_hidden_paths *hidden, bool is_watched, cs_error *error) {
     cs_text remarks = {0};
-    grade_submission solution = {task->assignment->solution.text, .guard = guard,
+    grade_submission solution = {task->assignment->solution.text, .hidden = hidden,
                                  .wants_feedback = !is_watched};
     grade_attempt attempt = {task, &solution, .remarks = &remarks};
     bool ok = begin(&attempt, error);
@@ -99,11 +99,11 @@ static bool try_task(const grade_task *task, const grade_test *only, const grade
     return ok;
 }
 
-bool grade_try_solution(const grade_assignment *assignment, const grade_guard *guard,
+bool grade_try_solution(const grade_assignment *assignment, const grade_hidden_paths *hidden,
                         cs_error *error) {
     bool ok = true;
     for (size_t i = 0; ok && *assignment->solution.text && i < assignment->task_count; i++) {
-        ok = try_task(&assignment->tasks[i], NULL, guard, false, error);
+        ok = try_task(&assignment->tasks[i], NULL, hidden, false, error);
     }
     return ok;
 }
@@ -113,7 +113,7 @@ static bool clear_suspicion(const grade_results *results, const grade_submission
                             cs_error *error) {
     const grade_assignment *assignment = results->assignment;
     const grade_task *cleared = NULL;
-    if (!*assignment->solution.text || submission->guard->is_proven ||
+    if (!*assignment->solution.text || submission->hidden->is_proven ||
         cs_is_same_file(assignment->solution.text, submission->path)) {
         return true;
     }
@@ -121,7 +121,7 @@ static bool clear_suspicion(const grade_results *results, const grade_submission
         const grade_test *test = &assignment->tests[i];
         if (results->marks[i].is_suspect && test->task != cleared) {
             cleared = test->task;
-            if (!try_task(cleared, test, submission->guard, submission->is_watched, error)) {
+            if (!try_task(cleared, test, submission->hidden, submission->is_watched, error)) {
                 return false;
             }
         }
@@ -170,7 +170,7 @@ static void add_up(grade_results *results) {
 bool grade_mark_submission(const grade_assignment *assignment, const grade_submission *submission,
                            grade_results *results, cs_error *error) {
     grade_attempt *attempts = calloc(assignment->task_count, sizeof *attempts);
-    double deadline = submission->seconds > 0 ? grade_now() + submission->seconds : 0;
+    double deadline = submission->seconds > 0 ? cs_host_seconds() + submission->seconds : 0;
     bool ok = attempts || CS_OUT_OF_MEMORY(error);
     results->assignment = assignment;
     for (size_t i = 0; ok && i < assignment->task_count; i++) {

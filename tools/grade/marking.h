@@ -2,17 +2,17 @@
 #ifndef GRADE_MARKING_H
 #define GRADE_MARKING_H
 
-#include "grade/answers.h"
 #include "grade/assignment.h"
+#include "grade/quiz/answer_sheet.h"
 
 enum { GRADE_MOST_LISTED = 10 };
 
 typedef cs_random grade_stamp;
 
 typedef struct {
-    const char *path;     /* a folder, or the one file that is asked for; it may be missing */
-    word_list identities; /* the ids that its student is known by, the usual one first */
-    const grade_guard *guard;
+    const char *path;    /* a folder, or the one file that is asked for; it may be missing */
+    cs_words identities; /* the ids that its student is known by, the usual one first */
+    const grade_hidden_paths *hidden;
     double seconds;  /* for all of it; 0 for no limit */
     bool is_watched; /* the student may see our errors */
     bool wants_feedback;
@@ -44,7 +44,7 @@ struct grade_attempt {
     const grade_task *task;
     const grade_submission *submission;
     grade_path folder;
-    word_list found;  /* the folder's name for each of the task's files */
+    cs_words found;   /* the folder's name for each of the task's files */
     cs_text obstacle; /* why none of its tests can be marked */
     bool is_suspect, is_explained;
     cs_text *remarks, *accidents; /* the second may be NULL */
@@ -62,7 +62,7 @@ bool grade_mark_submission(const grade_assignment *assignment, const grade_submi
 void grade_results_free(grade_results *results);
 
 /* Fails unless the assignment's own solution, if it has one, earns full marks. */
-bool grade_try_solution(const grade_assignment *assignment, const grade_guard *guard,
+bool grade_try_solution(const grade_assignment *assignment, const grade_hidden_paths *hidden,
                         cs_error *error);
 
 double grade_task_score(const grade_results *results, const grade_task *task);

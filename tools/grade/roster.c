@@ -1,8 +1,10 @@
 #include "grade/roster.h"
 
 #include "base/bits.h"
+#include "base/csv.h"
+#include "base/encoding.h"
 #include "base/words.h"
-#include "grade/plain.h"
+#include "grade/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -22,47 +24,25 @@ static const char *const *const headings[ROLES] = {
 };
 
 typedef struct {
-    char *rest;
+    cs_span rest;
     char separator;
-    unsigned line, next_line;
-    const char *fields[MOST_FIELDS];
-    int count; /* up to the last that is not empty */
-    bool is_unclosed;
+    unsigned line, lines_taken;
+    cs_span fields[MOST_FIELDS];
+    int count; /* up to the last that is not empty; -1 if a quote is never closed */
 } rows;
 
-static char *unquote(rows *in, char *field) {
-    char *to = field;
-    char *from = field + 1;
-    for (; *from && (*from != '"' || from[1] == '"'); from++) {
-        in->next_line += *from == '\n';
-        from += *from == '"';
-        *to++ = (char)(*from == '\n' ? ' ' : *from);
-    }
-    in->is_unclosed |= !*from;
-    memset(to, ' ', (size_t)(from - to) + (*from != 0));
-    return from;
-}
-
 static bool next_row(rows *in) {
-    char ending = in->separator;
-    in->line = ++in->next_line;
-    in->count = 0;
-    if (!in->rest) {
-        return false;
+    const char *start = in->rest.at;
+    in->line = in->lines_taken + 1;
+    in->count = cs_csv_row(&in->rest, in->separator, false, in->fields, MOST_FIELDS);
+    in->count = in->count < MOST_FIELDS ? in->count : MOST_FIELDS;
+    while (in->count > 0 && !cs_span_length(in->fields[in->count - 1])) {
+        in->count--;
     }
-    for (int index = 0; in->rest && ending == in->separator; index++) {
-        char *field = in->rest + strspn(in->rest, " ");
-        char *end = *field == '"' ? unquote(in, field) : field;
-        end += strcspn(end, (char[]){in->separator, '\n', '\0'});
-        ending = *end;
-        *end = '\0';
-        in->rest = ending ? end + 1 : NULL;
-        if (index < MOST_FIELDS) {
-            in->fields[index] = grade_trim(field);
-            in->count = *in->fields[index] ? index + 1 : in->count;
-        }
+    for (const char *at = start; at < in->rest.at; at++) {
+        in->lines_taken += *at == '\n';
     }
-    return true;
+    return in->rest.at > start;
 }
 
 static int column_of(const rows *in, unsigned role) {
@@ -71,7 +51,8 @@ static int column_of(const rows *in, unsigned role) {
     for (int column = 0; column < in->count; column++) {
         char letters[32] = "";
         size_t length = 0;
-        for (const char *at = in->fields[column]; *at && length + 1 < sizeof letters; at++) {
+        for (const char *at = in->fields[column].at;
+             at < in->fields[column].end && length + 1 < sizeof letters; at++) {
             letters[length] = *at;
             length += !strchr(" _-.", *at);
         }
@@ -85,11 +66,9 @@ static int column_of(const rows *in, unsigned role) {
     return best;
 }
 
-/* Reading spoils the text, so this works on a copy. It leaves `in` at the heading. */
-static bool find_heading(const cs_text *text, cs_text *copy, rows *in, char separator) {
-    cs_text_truncate(copy, 0);
-    cs_text_add(copy, cs_text_string(text));
-    *in = (rows){.rest = copy->failed ? NULL : copy->bytes, .separator = separator};
+/* It leaves `in` at the heading. */
+static bool find_heading(cs_span text, rows *in, char separator) {
+    *in = (rows){text, separator};
     for (unsigned row = 0; row < MOST_TITLE_ROWS && next_row(in); row++) {
         if (column_of(in, ID) != ABSENT) {
             return true;
@@ -111,13 +90,15 @@ bool grade_check_id(const char *id, cs_error *error) {
                    cs_excerpt_string(id).text);
 }
 
-static const char *field_at(const rows *in, int column) {
-    return column != ABSENT && column < in->count ? in->fields[column] : "";
+static cs_string field_at(const rows *in, int column) {
+    return column != ABSENT && column < in->count ? cs_csv_string(in->fields[column])
+                                                  : cs_string_of("%s", "");
 }
 
 static bool add_student(const rows *in, const int *columns, grade_roster *roster, cs_error *error) {
-    const char *id = field_at(in, columns[ID]);
-    if (in->is_unclosed) {
+    cs_string typed = field_at(in, columns[ID]);
+    const char *id = typed.text;
+    if (in->count < 0) {
         return CS_FAIL(error, "a quotation mark is never closed");
     }
     if (!grade_check_id(id, error)) {
@@ -132,25 +113,23 @@ static bool add_student(const rows *in, const int *columns, grade_roster *roster
         return CS_FAIL(error, "there are more than the limit of 10,000 students");
     }
     grade_student *student = &roster->students[roster->count++];
-    cs_error joined;
     cs_text name = {0};
-    cs_error_set(&joined, "%s %s", field_at(in, columns[FIRST_NAME]),
-                 field_at(in, columns[LAST_NAME]));
-    const char *given =
-        columns[NAME] == ABSENT ? grade_trim(joined.message) : field_at(in, columns[NAME]);
+    (void)snprintf(student->id, sizeof student->id, "%.95s", id);
+    typed = columns[NAME] != ABSENT ? field_at(in, columns[NAME])
+                                    : cs_string_of("%s %s", field_at(in, columns[FIRST_NAME]).text,
+                                                   field_at(in, columns[LAST_NAME]).text);
+    const char *given = grade_trim(typed.text);
     grade_add_clean(&name, given, strlen(given), sizeof student->name - 1);
-    (void)snprintf(student->id, sizeof student->id, "%s", id);
     (void)snprintf(student->name, sizeof student->name, "%s", cs_text_string(&name));
     cs_text_free(&name);
     return true;
 }
 
-static bool read_rows(const cs_text *text, cs_text *copy, const char *path, grade_roster *roster,
-                      cs_error *error) {
+static bool read_rows(cs_span text, const char *path, grade_roster *roster, cs_error *error) {
     int columns[ROLES] = {0, ABSENT, ABSENT, ABSENT};
     const char *separator = ",;\t|";
     rows in;
-    while (*separator && !find_heading(text, copy, &in, *separator)) {
+    while (*separator && !find_heading(text, &in, *separator)) {
         separator++;
     }
     for (unsigned role = 0; *separator && role < ROLES; role++) {
@@ -158,10 +137,10 @@ static bool read_rows(const cs_text *text, cs_text *copy, const char *path, grad
     }
     int width = *separator ? in.count : 1;
     if (!*separator) {
-        in = (rows){.rest = text->bytes, .separator = ','};
+        in = (rows){text, ','};
     }
     while (next_row(&in)) {
-        if (in.count == 0 || *in.fields[0] == '#') {
+        if (in.count == 0 || *field_at(&in, 0).text == '#') {
             continue;
         }
         if (in.count > width) {
@@ -172,7 +151,7 @@ static bool read_rows(const cs_text *text, cs_text *copy, const char *path, grad
                                : "give one id on each line, or a heading such as 'id,name'");
         }
         if (!add_student(&in, columns, roster, error)) {
-            return CS_FAIL(error, "%s:%u: %s", path, in.line, error->message);
+            return CS_REWORD(error, "%s:%u: %s", path, in.line, error->message);
         }
     }
     return roster->count || CS_FAIL(error, "%s: there is no student in it", path);
@@ -181,15 +160,12 @@ static bool read_rows(const cs_text *text, cs_text *copy, const char *path, grad
 bool grade_parse_roster(const char *bytes, size_t length, const char *path, grade_roster *roster,
                         cs_error *error) {
     cs_text text = {0};
-    cs_text copy = {0};
     roster->students = calloc(cs_min(length / 2 + 1, GRADE_MOST_STUDENTS), sizeof(grade_student));
-    bool ok = (grade_decode(bytes, length, &text) ||
+    bool ok = (cs_decode_text(bytes, length, &text) ||
                CS_FAIL(error, "%s: this is not text; save the roster as CSV", path)) &&
               ((roster->students && !text.failed) || CS_OUT_OF_MEMORY(error)) &&
-              read_rows(&text, &copy, path, roster, error) &&
-              (!copy.failed || CS_OUT_OF_MEMORY(error));
+              read_rows((cs_span){text.bytes, text.bytes + text.length}, path, roster, error);
     cs_text_free(&text);
-    cs_text_free(&copy);
     return ok;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/bits.h"
 #include "base/words.h"
-#include "grade/case.h"
+#include "grade/tasks/simulator_case.h"
 
 #include <string.h>
 #include <strings.h>
@@ -20,7 +20,7 @@ void grade_warn_of_secret(const grade_assignment *assignment, cs_text *out) {
 static const char *compiler_of(const grade_task *task) {
     const cs_node *compiler = cs_node_get(task->node, "compiler");
     const char *path = compiler ? compiler->text : "";
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return cs_base_name(path);
 }
 
 void grade_warn_of_compilers(const grade_assignment *assignment, cs_text *out) {
@@ -75,11 +75,11 @@ static bool installs(const grade_assignment *assignment, const char *stem) {
 }
 
 static void need(const survey *job, const char *package, const char *stem) {
-    cs_error line;
-    cs_error_set(&line, "the bundle does not install %s, which a task seems to need; add it, or ",
-                 cs_excerpt_string(package).text);
-    if (!installs(job->assignment, stem) && !strstr(cs_text_string(job->out), line.message)) {
-        cs_text_printf(job->out, "%sthe package that has it, to 'packages'\n", line.message);
+    cs_string line =
+        cs_string_of("the bundle does not install %s, which a task seems to need; add it, or ",
+                     cs_excerpt_string(package).text);
+    if (!installs(job->assignment, stem) && !strstr(cs_text_string(job->out), line.text)) {
+        cs_text_printf(job->out, "%sthe package that has it, to 'packages'\n", line.text);
     }
 }
 
@@ -100,7 +100,7 @@ static void survey_word(const survey *job, const char *word, bool is_program) {
     }
 }
 
-static void survey_command(const survey *job, const word_list *command) {
+static void survey_command(const survey *job, const cs_words *command) {
     for (size_t i = 0; i < command->count; i++) {
         for (const char *at = command->words[i]; *(at += strspn(at, " ;&|"));) {
             size_t length = strcspn(at, " ;&|");
@@ -111,7 +111,7 @@ static void survey_command(const survey *job, const word_list *command) {
 }
 
 /* A makefile, or a script's first line, may be all that names its language's tool. */
-static void survey_files(const survey *job, const word_list *files) {
+static void survey_files(const survey *job, const cs_words *files) {
     for (size_t file = 0; file < files->count; file++) {
         for (size_t i = 0; i < CS_COUNT_OF(usual_tools); i++) {
             if (usual_tools[i].suffix && cs_ends_with(files->words[file], usual_tools[i].suffix)) {

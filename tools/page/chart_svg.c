@@ -1,6 +1,6 @@
 /* Colours are attributes, which every program that reads SVG knows; a page restyles the classes. */
-#include "page/ruler.h"
-#include "study/results.h"
+#include "page/axis.h"
+#include "report/sweep/results.h"
 
 #include <math.h>
 
@@ -34,7 +34,7 @@ typedef struct {
     unsigned width;
     double top; /* of what is drawn next */
     double height;
-    page_ruler x, y;
+    page_axis_range x, y;
 } canvas;
 
 static bool starts_character(char byte) {
@@ -106,7 +106,7 @@ static const char *words_at(const json_t *point, size_t index) {
     return json_string_value(json_array_get(point, 2 + index));
 }
 
-static page_ruler measure(const canvas *on, size_t coordinate, unsigned steps) {
+static page_axis_range measure(const canvas *on, size_t coordinate, unsigned steps) {
     double least = INFINITY;
     double most = 0;
     for (size_t series = 0; series < json_array_size(on->series); series++) {
@@ -117,21 +117,21 @@ static page_ruler measure(const canvas *on, size_t coordinate, unsigned steps) {
         }
     }
     page_scale scale = (page_scale)cs_count_at(on->chart, coordinate ? "y_scale" : "x_scale");
-    page_ruler ruler = page_ruler_for(scale, most > 0 ? least : 1, most > 0 ? most : 1, steps);
+    page_axis_range range = page_range_of(scale, most > 0 ? least : 1, most > 0 ? most : 1, steps);
     if (coordinate == 0 && scale == PAGE_LINEAR && most > 0) {
         /* Such an x counts things, and ends where they do. */
-        ruler.step = fmax(ruler.step, 1);
-        ruler.high = most;
+        range.step = fmax(range.step, 1);
+        range.high = most;
     }
-    return ruler;
+    return range;
 }
 
 static double place_x(const canvas *on, double value) {
-    return LEFT + page_ruler_place(&on->x, value) * (on->width - LEFT - RIGHT);
+    return LEFT + page_place_on(&on->x, value) * (on->width - LEFT - RIGHT);
 }
 
 static double place_y(const canvas *on, double value) {
-    return on->top + (1 - page_ruler_place(&on->y, value)) * on->height;
+    return on->top + (1 - page_place_on(&on->y, value)) * on->height;
 }
 
 static void open_line(canvas *on, size_t series) {
@@ -227,11 +227,10 @@ static void draw_lines(canvas *on) {
         draw_series(on, series);
     }
     on->top += on->height + 2 * ROW;
-    cs_error label;
-    cs_error_set(&label, "%s%s", cs_string_at(on->chart, "x"),
-                 page_is_logarithmic(on->x.scale) ? " (log scale)" : "");
+    cs_string label = cs_string_of("%s%s", cs_string_at(on->chart, "x"),
+                                   page_is_logarithmic(on->x.scale) ? " (log scale)" : "");
     write_text(on, (on->width + LEFT - RIGHT) / 2.0, on->top - 2, " text-anchor=\"middle\"",
-               label.message);
+               label.text);
     on->top += 6;
     draw_legend(on);
 }
@@ -255,7 +254,7 @@ static void draw_bars(canvas *on) {
         write_rows(on, EDGE, " font-weight=\"bold\"", name_of(on, series));
         for (size_t i = 0; i < json_array_size(points_of(on, series)); i++) {
             const json_t *point = json_array_get(points_of(on, series), i);
-            double length = room * page_ruler_place(&on->y, number_at(point, 1));
+            double length = room * page_place_on(&on->y, number_at(point, 1));
             if (beside) {
                 write_text(on, left - EDGE, on->top + 15, " text-anchor=\"end\"",
                            words_at(point, 0));

@@ -36,16 +36,14 @@ static size_t gather(const cs_gpu_run *run, kernel *kernels, size_t room, bool *
 
 static bool add_bound(json_t *series, const cs_gpu_config *gpu, double intensity) {
     double bound = fmin(gpu->gflops, intensity * gpu->gigabytes_a_second);
-    cs_error x;
-    cs_error y;
-    cs_error_set(&x, "%.4g FLOP/byte", intensity);
-    cs_error_set(&y, "at most %.1f GFLOP/s", bound);
-    return page_add_point(series, intensity, bound, x.message, y.message);
+    cs_string x = cs_string_of("%.4g FLOP/byte", intensity);
+    cs_string y = cs_string_of("at most %.1f GFLOP/s", bound);
+    return page_add_point(series, intensity, bound, x.text, y.text);
 }
 
 /* Nothing is timed, so a kernel lies on the roof, at the best that its intensity allows. */
 static bool add_roofline(json_t *charts, const cs_gpu_run *run) {
-    const cs_gpu_config *gpu = &run->memory.machine->config.gpu;
+    const cs_gpu_config *gpu = cs_gpu_of(run);
     kernel kernels[PAGE_MOST_SERIES - 1] = {{0}};
     bool has_more = false;
     size_t count = gather(run, kernels, CS_COUNT_OF(kernels), &has_more);
@@ -56,16 +54,15 @@ static bool add_roofline(json_t *charts, const cs_gpu_run *run) {
         least = fmin(least, kernels[i].flops / kernels[i].bytes / 2);
         most = fmax(most, kernels[i].flops / kernels[i].bytes * 2);
     }
-    cs_error title;
-    cs_error_set(&title, "Roofline of %s%s", gpu->name,
-                 has_more ? ", with the first 7 kernels" : "");
-    cs_error name;
-    cs_error_set(&name, "roof: %s GB/s, %s GFLOP/s", cs_show_count(gpu->gigabytes_a_second).text,
-                 cs_show_count(gpu->gflops).text);
+    cs_string title =
+        cs_string_of("Roofline of %s%s", gpu->name, has_more ? ", with the first 7 kernels" : "");
+    cs_string name =
+        cs_string_of("roof: %s GB/s, %s GFLOP/s", cs_show_count(gpu->gigabytes_a_second).text,
+                     cs_show_count(gpu->gflops).text);
     json_t *chart = page_add_chart(
-        charts, "roofline", title.message, (page_axis){"FLOP per byte asked for", PAGE_LOG_10},
+        charts, "roofline", title.text, (page_axis){"FLOP per byte asked for", PAGE_LOG_10},
         (page_axis){"GFLOP/s at best, if caches gave no help (log scale)", PAGE_LOG_10});
-    json_t *roof = page_add_series(chart, name.message);
+    json_t *roof = page_add_series(chart, name.text);
     bool ok = add_bound(roof, gpu, pow(10, floor(log10(least)))) && add_bound(roof, gpu, ridge) &&
               add_bound(roof, gpu, pow(10, ceil(log10(most))));
     for (size_t i = 0; ok && i < count; i++) {

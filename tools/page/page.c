@@ -1,9 +1,8 @@
 #include "page/page.h"
 
 #include "base/words.h"
-#include "cachesim/console.h"
+#include "cli/console.h"
 #include "config/builtin.h"
-#include "study/results.h"
 
 extern const cs_builtin_file page_files[];
 

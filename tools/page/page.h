@@ -2,9 +2,9 @@
 #ifndef PAGE_PAGE_H
 #define PAGE_PAGE_H
 
-#include "cachesim/options.h"
+#include "cli/options.h"
 #include "page/chart.h"
-#include "report/gpu_report.h"
+#include "report/gpu/report.h"
 
 #define PAGE_HTML_OPTION                                                                           \
     { "html", 0, "FILE", "also write a page with pictures; see cachesim-pages(7)" }

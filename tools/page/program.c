@@ -1,6 +1,6 @@
 /* A recorded program in a page: its counts by line and by variable, and its source. */
+#include "base/encoding.h"
 #include "page/page.h"
-#include "study/results.h"
 
 #include <stdlib.h>
 
@@ -18,9 +18,8 @@ typedef struct {
 } listing;
 
 static bool find_lines(listing *file, const char *text) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     size_t most = 2;
-    text += strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+    text += cs_starts_with(text, CS_BYTE_ORDER_MARK) ? strlen(CS_BYTE_ORDER_MARK) : 0;
     for (const char *at = text; *at; at++) {
         most += *at == '\n';
     }
@@ -38,9 +37,8 @@ static bool find_lines(listing *file, const char *text) {
 
 /* Adds the bytes that it takes to `used`. */
 static bool keep_line(listing *file, size_t number, size_t *used) {
-    cs_error key;
-    cs_error_set(&key, "%zu", number);
-    if (json_object_get(file->kept, key.message)) {
+    cs_string key = cs_string_of("%zu", number);
+    if (json_object_get(file->kept, key.text)) {
         return true;
     }
     const char *start = file->starts[number - 1];
@@ -52,8 +50,8 @@ static bool keep_line(listing *file, size_t number, size_t *used) {
     cs_text_append(&text, start, cs_min(length, MOST_LINE_BYTES));
     cs_text_add(&text, length > MOST_LINE_BYTES ? "..." : "");
     json_t *line = cs_json_take_text(&text);
-    *used += page_size_of(line) + strlen(key.message) + strlen("'':,");
-    return json_object_set_new(file->kept, key.message, line) == 0;
+    *used += page_size_of(line) + strlen(key.text) + strlen("'':,");
+    return json_object_set_new(file->kept, key.text, line) == 0;
 }
 
 static bool keep_around(listing *file, size_t number, size_t *used) {
@@ -76,14 +74,6 @@ static bool start_listing(listing *file, const cs_source_text *text, json_t *sou
     return json_array_append_new(sources, source) == 0;
 }
 
-/* The line of this file that `place` names, as "sum.c:14" names 14 of "sum.c"; else 0. */
-static size_t line_in(const char *place, const char *file) {
-    const char *colon = strrchr(place, ':');
-    size_t length = strlen(file);
-    bool is_here = colon && (size_t)(colon - place) == length && !strncmp(place, file, length);
-    return is_here ? strtoul(colon + 1, NULL, 10) : 0;
-}
-
 /* Short files whole, and of long ones the lines that have counts, worst first, while they fit. */
 static json_t *sources_json(const cs_symbols *symbols, const json_t *by_source) {
     json_t *sources = json_array();
@@ -91,10 +81,10 @@ static json_t *sources_json(const cs_symbols *symbols, const json_t *by_source) 
     bool ok = sources && files;
     size_t used = 0;
     for (size_t row = 0; ok && row < json_array_size(by_source) && used < SOURCE_ROOM; row++) {
-        const char *place = cs_string_at(json_array_get(by_source, row), "name");
-        for (size_t i = 0; i < symbols->text_count; i++) {
-            size_t number = line_in(place, symbols->texts[i].file);
-            if (number) {
+        const json_t *place = json_array_get(by_source, row);
+        size_t number = cs_count_at(place, "line");
+        for (size_t i = 0; number && i < symbols->text_count; i++) {
+            if (strcmp(cs_string_at(place, "file"), symbols->texts[i].file) == 0) {
                 ok = (files[i].starts || start_listing(&files[i], &symbols->texts[i], sources)) &&
                      keep_around(&files[i], number, &used);
                 break;

@@ -1,8 +1,7 @@
 #include "page/replay.h"
 
 #include "base/number.h"
-#include "machine/engine.h"
-#include "tutor/steps_report.h"
+#include "tutor/steps/report.h"
 
 enum { MOST_FRAME_BYTES = 4000 * PAGE_KB, MOST_WARM_BYTES = 1000 * PAGE_KB };
 
@@ -10,7 +9,7 @@ typedef struct {
     page_replay *replay;
     const tutor_steps *steps;
     json_t *frame;
-} camera;
+} frame_maker;
 
 static void add_word(page_replay *replay, uint64_t address) {
     size_t at = 0;
@@ -45,45 +44,49 @@ static void choose_words(page_replay *replay, const tutor_steps *steps) {
 /* A value is a string, since a script's numbers have only 53 bits. */
 static json_t *word_json(const tutor_steps *steps, uint64_t address, tutor_value value,
                          bool stale) {
-    cs_excerpt name = tutor_name_at(steps->sequence, address);
-    cs_error number;
-    cs_error_set(&number, "%lld", (long long)value.number);
+    cs_string name = tutor_name_at(steps->sequence, address);
+    cs_string number = cs_string_of("%lld", (long long)value.number);
     return json_pack(
         "{so ss sb}", "name",
         cs_json_string(*name.text ? name.text : tutor_show_address(steps, address).text), "value",
-        value.known ? number.message : "?", "stale", stale);
+        value.known ? number.text : "?", "stale", stale);
 }
 
 /* The steps know the values of only the copy that is nearest to a core. */
-static bool is_nearest_copy(const cs_level *level, uint64_t address) {
-    uint32_t slot;
-    for (const cs_level *above = level->core->levels; above < level; above++) {
-        if (!above->config->shared && cs_level_find(above, address >> above->line_shift, &slot)) {
+static bool is_nearest_copy(const tutor_steps *steps, unsigned core, unsigned cache,
+                            uint64_t address) {
+    const cs_cache_config *caches = tutor_config_of(steps)->caches;
+    cs_held_line line;
+    for (unsigned above = 0; above < cache; above++) {
+        if (!caches[above].shared &&
+            cs_find_line(steps->simulation.machine, core, above, address, &line)) {
             return false;
         }
     }
-    return !level->config->shared;
+    return !caches[cache].shared;
 }
 
-static json_t *line_json(const camera *view, const cs_level *level, const tutor_line *line) {
+static json_t *line_json(const frame_maker *view, unsigned core, unsigned cache,
+                         const tutor_line *line) {
     const tutor_steps *steps = view->steps;
     json_t *words = json_array();
     for (size_t i = 0; i < view->replay->word_count; i++) {
         uint64_t address = view->replay->words[i];
-        if (address - line->address < level->config->line && is_nearest_copy(level, address)) {
-            tutor_copy copy = tutor_copy_of(steps, level->core->id, address);
+        if (address - line->address < tutor_config_of(steps)->caches[cache].line &&
+            is_nearest_copy(steps, core, cache, address)) {
+            tutor_copy copy = tutor_copy_of(steps, core, address);
             cs_json_add(&words, word_json(steps, address, copy.value, copy.stale));
         }
     }
     return json_pack("{si si so so ss sb so so}", "way", line->way, "age", line->age, "address",
                      cs_json_address(line->address), "name",
-                     cs_json_string(tutor_line_name(steps, level->index, line->address).text),
-                     "tag", tutor_show_tag(steps, level->index, line->address).text, "dirty",
-                     line->dirty, "state", cs_json_string(line->state), "words", words);
+                     cs_json_string(tutor_line_name(steps, cache, line->address).text), "tag",
+                     tutor_show_tag(steps, cache, line->address).text, "dirty", line->dirty,
+                     "state", cs_json_string(line->state), "words", words);
 }
 
 /* Takes the part. One that has never been seen counts as an empty list. */
-static void keep_if_changed(camera *view, const char *key, json_t *part) {
+static void keep_if_changed(frame_maker *view, const char *key, json_t *part) {
     const json_t *before = json_object_get(view->replay->latest, key);
     if (before ? !json_equal(before, part) : !json_is_array(part) || json_array_size(part)) {
         view->replay->bytes += strlen(key) + page_size_of(part);
@@ -93,57 +96,51 @@ static void keep_if_changed(camera *view, const char *key, json_t *part) {
     json_decref(part);
 }
 
-static void look_at_set(camera *view, const cs_level *level, uint32_t set, bool of_victims) {
-    cs_level listed = *level;
-    listed.cache = of_victims ? level->spill : level->cache;
+static void look_at_set(frame_maker *view, unsigned core, unsigned cache, uint32_t set) {
     tutor_line lines[TUTOR_MOST_LISTED];
-    uint32_t held = tutor_list_set(&listed, set, lines, TUTOR_MOST_LISTED);
+    uint32_t held = tutor_list_set(view->steps, core, cache, set, lines, TUTOR_MOST_LISTED);
     json_t *part = json_array();
     for (uint32_t i = 0; i < cs_min(held, TUTOR_MOST_LISTED); i++) {
-        cs_json_add(&part, line_json(view, level, &lines[i]));
+        cs_json_add(&part, line_json(view, core, cache, &lines[i]));
     }
-    cs_error key;
-    cs_error_set(&key, of_victims ? "%u %u victim" : "%u %u %u", level->index, level->core->id,
-                 set);
-    keep_if_changed(view, key.message, part);
+    keep_if_changed(
+        view,
+        cs_string_of(set == CS_VICTIM_SET ? "%u %u victim" : "%u %u %u", cache, core, set).text,
+        part);
 }
 
-static void look_at_home(camera *view, uint64_t address) {
+static void look_at_home(frame_maker *view, uint64_t address) {
     const tutor_steps *steps = view->steps;
-    const cs_machine *machine = steps->simulation.machine;
-    const cs_cache_config *cache = cs_last_private(&machine->config, CS_DATA_SIDE);
-    uint64_t line = address / cache->line;
-    cs_directory_entry entry = cs_directory_look_up(&machine->directory, line);
+    const cs_config *config = tutor_config_of(steps);
+    const cs_cache_config *cache = cs_last_private(config, CS_DATA_SIDE);
+    cs_directory_entry entry = cs_directory_entry_at(steps->simulation.machine, address);
     json_t *sharers = json_array();
     for (int core; (core = cs_core_set_pop(&entry.listed)) != CS_NO_CORE;) {
         cs_json_add(&sharers, json_string(tutor_core_name(steps, (unsigned)core).text));
     }
-    cs_excerpt name = tutor_line_name(steps, (unsigned)(cache - machine->config.caches), address);
-    cs_error key;
-    cs_error_set(&key, "home %s", cs_show_address(line * cache->line).text);
-    keep_if_changed(view, key.message,
+    cs_string name = tutor_line_name(steps, (unsigned)(cache - config->caches), address);
+    cs_string key =
+        cs_string_of("home %s", cs_show_address(address / cache->line * cache->line).text);
+    keep_if_changed(view, key.text,
                     json_pack("{so ss so}", "name", cs_json_string(name.text), "state",
                               tutor_entry_names[entry.state], "sharers", sharers));
 }
 
-static void look_around(camera *view, uint64_t address) {
+static void look_around(frame_maker *view, uint64_t address) {
     const cs_machine *machine = view->steps->simulation.machine;
-    for (unsigned index = 0; index < machine->config.cache_count; index++) {
+    for (unsigned index = 0; index < cs_machine_config(machine)->cache_count; index++) {
         for (unsigned id = 0; id < cs_machine_copies(machine, index); id++) {
-            const cs_level *level = &machine->cores[id]->levels[index];
-            look_at_set(view, level, cs_cache_set(level->cache, address >> level->line_shift),
-                        false);
-            if (level->spill) {
-                look_at_set(view, level, 0, true);
-            }
+            look_at_set(view, id, index,
+                        cs_set_of(&cs_machine_config(machine)->caches[index], address));
+            look_at_set(view, id, index, CS_VICTIM_SET);
         }
     }
-    if (machine->has_directory) {
+    if (cs_has_directory(cs_machine_config(machine))) {
         look_at_home(view, address);
     }
 }
 
-static void look_at_memory(camera *view) {
+static void look_at_memory(frame_maker *view) {
     json_t *words = json_array();
     for (size_t i = 0; i < view->replay->word_count; i++) {
         uint64_t address = view->replay->words[i];
@@ -153,7 +150,7 @@ static void look_at_memory(camera *view) {
     keep_if_changed(view, "memory", words);
 }
 
-static void look_at_step(camera *view, const tutor_step *step) {
+static void look_at_step(frame_maker *view, const tutor_step *step) {
     look_around(view, step->item->ref.address);
     for (size_t i = 0; i < step->event_count; i++) {
         uint64_t address = step->events[i].address;
@@ -163,20 +160,13 @@ static void look_at_step(camera *view, const tutor_step *step) {
     }
 }
 
-static void look_at_start(camera *view) {
-    const json_t *contents = view->steps->initial_contents;
-    for (size_t i = 0; i < json_array_size(contents); i++) {
-        const json_t *text = json_object_get(json_array_get(contents, i), "address");
-        uint64_t address;
-        if (cs_parse_whole(json_string_value(text), &address)) {
-            look_around(view, address);
-        }
-    }
+static void look_at_line(void *view, const cs_held_line *line) {
+    look_around(view, line->address);
 }
 
 /* Warm caches may hold more than a page can, so the steps end where the room for their sets does.
  */
-static void look_at_warm_start(camera *view) {
+static void look_at_warm_start(frame_maker *view) {
     const tutor_steps *steps = view->steps;
     const tutor_items *list = &steps->sequence->main;
     page_replay *replay = view->replay;
@@ -206,13 +196,13 @@ void page_watch_steps(void *context, const tutor_steps *steps) {
         replay->bytes > MOST_FRAME_BYTES) {
         return;
     }
-    camera view = {replay, steps, json_object()};
+    frame_maker view = {replay, steps, json_object()};
     if (steps->count) {
         look_at_step(&view, &steps->steps[steps->count - 1]);
     } else if (steps->options.warmup) {
         look_at_warm_start(&view);
-    } else {
-        look_at_start(&view);
+    } else if (steps->sequence->preload.count) {
+        cs_visit_lines(steps->simulation.machine, look_at_line, &view);
     }
     look_at_memory(&view);
     cs_json_add(&replay->frames, view.frame);

@@ -4,7 +4,7 @@
 #define PAGE_REPLAY_H
 
 #include "page/page.h"
-#include "tutor/steps.h"
+#include "tutor/steps/steps.h"
 
 enum { PAGE_MOST_STEPS = 2000, PAGE_MOST_WORDS = 32 };
 

@@ -1,37 +1,35 @@
 /* The page and the charts of `cachesim reuse`. */
 #include "base/number.h"
 #include "page/page.h"
-#include "study/results.h"
+#include "report/sweep/results.h"
 
 static json_t *start_chart(json_t *charts, const json_t *report, const char *name, const char *what,
                            page_axis x, page_axis y) {
     const json_t *traces = json_object_get(report, "traces");
-    cs_error title;
-    cs_error_set(&title, "%s of %s%s", what, cs_string_at(json_array_get(traces, 0), "name"),
-                 json_array_size(traces) > 1 ? " and others" : "");
-    return page_add_series(page_add_chart(charts, name, title.message, x, y), "");
+    cs_string title =
+        cs_string_of("%s of %s%s", what, cs_string_at(json_array_get(traces, 0), "name"),
+                     json_array_size(traces) > 1 ? " and others" : "");
+    return page_add_series(page_add_chart(charts, name, title.text, x, y), "");
 }
 
 static bool add_curve(json_t *charts, const json_t *report) {
     const json_t *curve = json_object_get(report, "curve");
-    cs_error meaning;
-    cs_error_set(&meaning, "miss rate, fully associative LRU, %s lines",
-                 cs_show_size(cs_count_at(report, "line")).text);
+    cs_string meaning = cs_string_of("miss rate, fully associative LRU, %s lines",
+                                     cs_show_size(cs_count_at(report, "line")).text);
     json_t *series = start_chart(charts, report, "curve", "Miss-ratio curve",
                                  (page_axis){"cache size", PAGE_LOG_BYTES},
-                                 (page_axis){meaning.message, PAGE_PERCENT});
+                                 (page_axis){meaning.text, PAGE_PERCENT});
     bool ok = series != NULL;
     for (size_t i = 0; ok && i < json_array_size(curve); i++) {
         const json_t *point = json_array_get(curve, i);
         uint64_t size = cs_count_at(point, "size");
         uint64_t misses = cs_count_at(point, "misses");
-        cs_error rate;
-        cs_error_set(&rate, "%s (%s misses)",
-                     cs_show_percent(misses, cs_count_at(report, "accesses")).text,
-                     cs_show_count(misses).text);
+        cs_string rate = cs_string_of("%s (%s misses)",
+                                      cs_show_percent(misses, cs_count_at(report, "accesses")).text,
+                                      cs_show_count(misses).text);
         ok = page_add_point(series, (double)size,
                             100 * json_number_value(json_object_get(point, "miss_rate")),
-                            cs_show_size(size).text, rate.message);
+                            cs_show_size(size).text, rate.text);
     }
     return ok;
 }
@@ -48,10 +46,9 @@ static bool add_distances(json_t *charts, const json_t *report) {
         for (size_t distance = first; distance < end; distance++) {
             accesses += (uint64_t)json_integer_value(json_array_get(distances, distance));
         }
-        cs_error range;
-        cs_error_set(&range, "%s%s%s", cs_show_count(first).text, first < 2 ? "" : " to ",
-                     first < 2 ? "" : cs_show_count(end - 1).text);
-        ok = page_add_point(series, (double)first, (double)accesses, range.message,
+        cs_string range = cs_string_of("%s%s%s", cs_show_count(first).text, first < 2 ? "" : " to ",
+                                       first < 2 ? "" : cs_show_count(end - 1).text);
+        ok = page_add_point(series, (double)first, (double)accesses, range.text,
                             cs_show_count(accesses).text);
     }
     uint64_t lines = cs_count_at(report, "lines");
@@ -60,24 +57,23 @@ static bool add_distances(json_t *charts, const json_t *report) {
 
 static bool add_working_set(json_t *charts, const json_t *report) {
     const json_t *windows = json_object_get(report, "working_set");
-    cs_error meaning;
-    cs_error_set(&meaning, "size of the lines used in each window of %s references",
-                 cs_show_count(cs_count_at(report, "window")).text);
-    json_t *series = start_chart(charts, report, "working-set", "Working set",
-                                 (page_axis){"references", PAGE_LINEAR},
-                                 (page_axis){meaning.message, PAGE_BYTES});
+    cs_string meaning = cs_string_of("size of the lines used in each window of %s references",
+                                     cs_show_count(cs_count_at(report, "window")).text);
+    json_t *series =
+        start_chart(charts, report, "working-set", "Working set",
+                    (page_axis){"references", PAGE_LINEAR}, (page_axis){meaning.text, PAGE_BYTES});
     bool ok = series != NULL;
     for (size_t i = 0; ok && i < json_array_size(windows); i++) {
         const json_t *window = json_array_get(windows, i);
         uint64_t start = cs_count_at(window, "start");
         uint64_t end = start + cs_count_at(window, "references");
-        cs_error when;
-        cs_error size;
-        cs_error_set(&when, "%s to %s", cs_show_count(start + 1).text, cs_show_count(end).text);
-        cs_error_set(&size, "%s (%s lines)", cs_show_size(cs_count_at(window, "bytes")).text,
-                     cs_show_count(cs_count_at(window, "lines")).text);
-        ok = page_add_point(series, (double)end, (double)cs_count_at(window, "bytes"), when.message,
-                            size.message);
+        cs_string when =
+            cs_string_of("%s to %s", cs_show_count(start + 1).text, cs_show_count(end).text);
+        cs_string size =
+            cs_string_of("%s (%s lines)", cs_show_size(cs_count_at(window, "bytes")).text,
+                         cs_show_count(cs_count_at(window, "lines")).text);
+        ok = page_add_point(series, (double)end, (double)cs_count_at(window, "bytes"), when.text,
+                            size.text);
     }
     return ok;
 }

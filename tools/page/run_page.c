@@ -18,35 +18,33 @@ static bool add_rates(json_t *series, const cs_timeline *timeline, unsigned inde
         const cs_period_counts *period = &timeline->periods[index][i];
         uint64_t end = cs_min((i + 1) << timeline->period_shift, timeline->references);
         uint64_t misses = misses_of(period);
-        cs_error when;
-        cs_error rate;
-        cs_error_set(&when, "%s to %s", cs_show_count((i << timeline->period_shift) + 1).text,
-                     cs_show_count(end).text);
-        cs_error_set(&rate, "%s (%s of %s)", cs_show_percent(misses, period->accesses).text,
-                     cs_show_count(misses).text, cs_show_count(period->accesses).text);
+        cs_string when =
+            cs_string_of("%s to %s", cs_show_count((i << timeline->period_shift) + 1).text,
+                         cs_show_count(end).text);
+        cs_string rate =
+            cs_string_of("%s (%s of %s)", cs_show_percent(misses, period->accesses).text,
+                         cs_show_count(misses).text, cs_show_count(period->accesses).text);
         ok = !period->accesses ||
              page_add_point(series, (double)end, 100 * (double)misses / (double)period->accesses,
-                            when.message, rate.message);
+                            when.text, rate.text);
     }
     return ok;
 }
 
 /* A lower cache misses far more of what reaches it, so each has a chart and scale of its own. */
 static bool add_rate_charts(json_t *charts, const cs_simulation *simulation) {
-    const cs_config *config = &simulation->machine->config;
+    const cs_config *config = cs_machine_config(simulation->machine);
     uint64_t length = UINT64_C(1) << simulation->timeline->period_shift;
     bool ok = true;
     for (unsigned index = 0; ok && index < config->cache_count; index++) {
-        cs_error title;
-        cs_error meaning;
-        cs_error_set(&title, "%s miss rate over time", config->caches[index].name);
-        cs_error_set(&meaning, "misses per access, in periods of %s reference%s",
-                     cs_show_count(length).text, cs_plural(length));
+        cs_string title = cs_string_of("%s miss rate over time", config->caches[index].name);
+        cs_string meaning = cs_string_of("misses per access, in periods of %s reference%s",
+                                         cs_show_count(length).text, cs_plural(length));
         if (cs_cache_total(simulation->machine, index, CS_MISSES) ||
             cs_cache_total(simulation->machine, index, CS_HITS)) {
-            json_t *chart = page_add_chart(charts, "miss-rate", title.message,
+            json_t *chart = page_add_chart(charts, "miss-rate", title.text,
                                            (page_axis){"references", PAGE_LINEAR},
-                                           (page_axis){meaning.message, PAGE_PERCENT});
+                                           (page_axis){meaning.text, PAGE_PERCENT});
             ok = add_rates(page_add_series(chart, ""), simulation->timeline, index) &&
                  json_object_set_new(chart, "cache", cs_json_string(config->caches[index].name)) ==
                      0;
@@ -70,12 +68,12 @@ static json_t *heat_json(const cs_timeline *timeline, const cs_cache_config *cac
                      "sets_in_band", sets_in_band, "misses", bands);
 }
 
-static json_t *dealings_json(const cs_timeline *timeline, cs_dealing kind, unsigned cores,
-                             unsigned group) {
+static json_t *interactions_json(const cs_timeline *timeline, cs_interaction kind, unsigned cores,
+                                 unsigned group) {
     uint64_t sums[MOST_CORE_GROUPS][MOST_CORE_GROUPS] = {{0}};
     for (unsigned from = 0; from < cores; from++) {
         for (unsigned to = 0; to < cores; to++) {
-            sums[from / group][to / group] += timeline->dealings[kind][from][to];
+            sums[from / group][to / group] += timeline->interactions[kind][from][to];
         }
     }
     json_t *matrix = json_array();
@@ -90,57 +88,47 @@ static json_t *dealings_json(const cs_timeline *timeline, cs_dealing kind, unsig
 }
 
 static json_t *timeline_json(const cs_timeline *timeline, const cs_machine *machine) {
-    static const char *const names[CS_DEALINGS] = {"supplied", "invalidated", "updated"};
-    unsigned group = (machine->core_count + MOST_CORE_GROUPS - 1) / MOST_CORE_GROUPS;
+    static const char *const names[CS_INTERACTIONS] = {"supplied", "invalidated", "updated"};
+    unsigned group = (cs_machine_cores(machine) + MOST_CORE_GROUPS - 1) / MOST_CORE_GROUPS;
     json_t *object = json_object();
     json_t *heat = json_array();
-    for (unsigned index = 0; index < machine->config.cache_count; index++) {
-        cs_json_add(&heat, heat_json(timeline, &machine->config.caches[index], index));
+    for (unsigned index = 0; index < cs_machine_config(machine)->cache_count; index++) {
+        cs_json_add(&heat, heat_json(timeline, &cs_machine_config(machine)->caches[index], index));
     }
     page_fit(heat, 500 * PAGE_KB);
     cs_json_set_count(&object, "period", UINT64_C(1) << timeline->period_shift);
     cs_json_set_count(&object, "cores_in_group", group);
     cs_json_set(&object, "heat", heat);
-    for (cs_dealing kind = 0; kind < CS_DEALINGS; kind++) {
+    for (cs_interaction kind = 0; kind < CS_INTERACTIONS; kind++) {
         cs_json_set(&object, names[kind],
-                    dealings_json(timeline, kind, machine->core_count, group));
+                    interactions_json(timeline, kind, cs_machine_cores(machine), group));
     }
     return object;
 }
 
-static void add_sharing(json_t **data, const cs_simulation *simulation, const cs_symbols *symbols) {
-    json_t *lines = cs_sharing_json(simulation, symbols);
-    cs_text verdict = {0};
+bool page_write_run(const cli_args *args, const cs_simulation *simulation, const cs_stream *stream,
+                    const cs_symbols *symbols, cs_error *error) {
+    cs_result result = cs_result_of(simulation, stream, symbols);
+    json_t *charts = json_array();
+    cs_text about = {0};
+    cs_text notes = {.failed = !add_rate_charts(charts, simulation)};
+    cs_describe_machine(result.config, result.cores, &about);
+    cs_trace_notes(stream, &notes);
+    cs_run_notes(simulation->machine, &notes);
+    json_t *data = CS_SET(&result.tree, {"about", cs_json_take_text(&about)},
+                          {"notes", cs_json_take_text(&notes)},
+                          {"protocol", cs_json_string(result.config->protocol.name)},
+                          {"warmup", cs_json_count(result.window.warmup)},
+                          {"limited", json_boolean(cs_window_is_full(&result.window))},
+                          {"timeline", timeline_json(simulation->timeline, simulation->machine)},
+                          {"sharing_verdict", cs_json_take_text(&result.sharing_advice)},
+                          {"sharing_line", cs_json_count(result.sharing_line)});
+    json_t *lines = json_object_get(data, "sharing");
     while (json_array_size(lines) > MOST_CONTENDED_LINES) {
         json_array_remove(lines, json_array_size(lines) - 1);
     }
     page_fit(lines, 300 * PAGE_KB);
-    cs_sharing_verdict(simulation, symbols, &verdict);
-    cs_json_set(data, "sharing", lines);
-    cs_json_set(data, "sharing_verdict", cs_json_take_text(&verdict));
-    cs_json_set_count(data, "sharing_line", 1U << simulation->contention->line_shift);
-}
-
-bool page_write_run(const cli_args *args, const cs_simulation *simulation, const cs_stream *stream,
-                    const cs_symbols *symbols, cs_error *error) {
-    json_t *charts = json_array();
-    json_t *data = add_rate_charts(charts, simulation) ? cs_run_json(simulation) : NULL;
-    cs_text about = {0};
-    cs_text notes = {0};
-    cs_describe_machine(simulation->machine, &about);
-    cs_trace_notes(stream, &notes);
-    cs_run_notes(simulation, &notes);
-    cs_json_set(&data, "about", cs_json_take_text(&about));
-    cs_json_set(&data, "notes", cs_json_take_text(&notes));
-    cs_json_set(&data, "traces", cs_traces_json(stream));
-    cs_json_set(&data, "protocol", cs_json_string(simulation->machine->config.protocol.name));
-    cs_json_set_count(&data, "warmup", simulation->options.window.warmup);
-    cs_json_set(&data, "limited", json_boolean(cs_window_is_full(&simulation->options.window)));
-    cs_json_set(&data, "timeline", timeline_json(simulation->timeline, simulation->machine));
     page_fit_run(data);
-    if (simulation->contention) {
-        add_sharing(&data, simulation, symbols);
-    }
     if (symbols && symbols->site_count && simulation->attribution) {
         page_add_program(&data, symbols, cs_by_json(simulation, symbols, CS_BY_SOURCE),
                          cs_by_json(simulation, symbols, CS_BY_VARIABLE));

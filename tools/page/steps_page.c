@@ -1,21 +1,21 @@
 /* The page of `cachesim steps`. */
 #include "page/replay.h"
-#include "tutor/steps_report.h"
+#include "tutor/steps/report.h"
 
 enum { STEP_ROOM = 3600 * PAGE_KB };
 
-static json_t *deeds_json(const cs_cell *cell) {
+static json_t *actions_json(const cs_transition *transition) {
     static const char *const actions[] = {"WriteThrough", "Flush", "Pass", "Update", "WriteBack"};
-    json_t *deeds = json_array();
-    for (unsigned i = 0; i < cell->transaction_count; i++) {
-        cs_json_add(&deeds, json_string(cs_protocol_event_names[cell->transactions[i]]));
+    json_t *done = json_array();
+    for (unsigned i = 0; i < transition->transaction_count; i++) {
+        cs_json_add(&done, json_string(cs_protocol_event_names[transition->transactions[i]]));
     }
     for (unsigned bit = cs_lowest_bit(CS_FLUSH); bit < CS_COUNT_OF(actions); bit++) {
-        if (cell->actions >> bit & 1) {
-            cs_json_add(&deeds, json_string(actions[bit]));
+        if (transition->actions >> bit & 1) {
+            cs_json_add(&done, json_string(actions[bit]));
         }
     }
-    return deeds;
+    return done;
 }
 
 static json_t *protocol_json(const cs_protocol *protocol) {
@@ -26,14 +26,14 @@ static json_t *protocol_json(const cs_protocol *protocol) {
         cs_json_add(&names, cs_json_string(state->name));
         for (unsigned i = 0; i < CS_PROTOCOL_EVENTS; i++) {
             unsigned event = (i + CS_TRANSACTIONS) % CS_PROTOCOL_EVENTS;
-            const cs_cell *cell = &state->on[event];
+            const cs_transition *transition = &state->on[event];
             bool is_access = event == CS_ON_READ || event == CS_ON_WRITE;
-            unsigned next = event == CS_ON_EVICT ? CS_INVALID : cell->next;
-            if (cell->presence == CS_CELL_DEFINED && (is_access || state != states)) {
+            unsigned next = event == CS_ON_EVICT ? CS_INVALID : transition->next;
+            if (transition->presence == CS_TRANSITION_DEFINED && (is_access || state != states)) {
                 cs_json_add(&rules, json_pack("{si ss so si si}", "from", (int)(state - states),
                                               "event", cs_protocol_event_names[event], "deeds",
-                                              deeds_json(cell), "to", next, "to_if_shared",
-                                              is_access ? cell->next_if_shared : next));
+                                              actions_json(transition), "to", next, "to_if_shared",
+                                              is_access ? transition->next_if_shared : next));
             }
         }
     }
@@ -65,7 +65,7 @@ static json_t *machine_json(const tutor_steps *whole, const page_replay *replay,
     page_fit_run(machine);
     json_object_del(machine, "contents");
     json_object_del(machine, "initial_contents");
-    cs_describe_machine(steps.simulation.machine, &about);
+    cs_describe_machine(tutor_config_of(whole), tutor_config_of(whole)->cores, &about);
     cs_json_set(&machine, "about", cs_json_take_text(&about));
     cs_json_set(&machine, "start", json_incref(start));
     cs_json_set(&machine, "protocol", protocol_json(&tutor_config_of(whole)->protocol));

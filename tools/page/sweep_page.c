@@ -1,10 +1,10 @@
 /* The page and the charts of a sweep. One of the things that vary runs along x, another tells the
  * lines of a chart apart, and the rest, if they make too many lines, tell charts apart. */
 #include "base/number.h"
-#include "cachesim/console.h"
+#include "cli/console.h"
+#include "config/sweep/plan.h"
 #include "page/page.h"
-#include "study/plan.h"
-#include "study/results.h"
+#include "report/sweep/results.h"
 
 enum { MOST_PANELS = 12, MOST_DIMENSIONS = CS_MAX_AXES + 2 };
 enum { MISS_RATE, MISSES, AMAT, MEMORY, BUS, MESSAGES, INVALIDATIONS, MEASURES };

@@ -1,6 +1,6 @@
 #include "record/compiler.h"
 
-#include "record/process.h"
+#include "base/process.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,14 +44,14 @@ static void read_nvcc_banner(const char *text, compiler_identity *found) {
 bool compiler_identify(const char *command, compiler_identity *found, cs_error *error) {
     const char *slash = strrchr(command, '/');
     bool is_nvcc = strstr(slash ? slash : command, "nvcc");
-    word_list question = {0};
+    cs_words question = {0};
     cs_text answer = {0};
     if (is_nvcc) {
-        WORDS_ADD(&question, command, "--version");
+        CS_WORDS_ADD(&question, command, "--version");
     } else {
-        WORDS_ADD(&question, command, "-dM", "-E", "-x", "c", "/dev/null");
+        CS_WORDS_ADD(&question, command, "-dM", "-E", "-x", "c", "/dev/null");
     }
-    bool answered = process_run(&question, NULL, &answer, error);
+    bool answered = cs_process_run(&question, NULL, &answer, error);
     if (!answered) {
         (void)fputs(cs_text_string(&answer), stderr);
     }

@@ -1,21 +1,20 @@
-/* The `record` command: sorts out its words, and hands them to the recorder for their language. */
+#include "record/record.h"
+
 #include "base/file.h"
 #include "base/number.h"
 #include "base/words.h"
-#include "cachesim/commands.h"
-#include "cachesim/console.h"
-#include "record/kernels.h"
+#include "cli/console.h"
+#include "record/bundled.h"
 #include "record/pthread/compile.h"
 #include "record/request.h"
 #include "record/supervisor.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const cli_option record_options[] = {
+const cli_option record_options[] = {
     {"output", 'o', "FILE", "where the trace goes (default: the program's name, with .gz)"},
     {"list", 0, NULL, "name the bundled kernels"},
     {"show", 0, NULL, "print a bundled kernel's source"},
@@ -24,7 +23,7 @@ static const cli_option record_options[] = {
     {0},
 };
 
-static const cli_option pthread_options[] = {
+const cli_option record_pthread_options[] = {
     {"cpus", 0, "N", "how many processors the program is told of (default: 4)"},
     {"quantum", 0, "N", "references that a thread issues in a turn (default: 1)"},
     {"only-in", 0, "FUNCTION", "record only this function and what it calls"},
@@ -32,7 +31,7 @@ static const cli_option pthread_options[] = {
     {0},
 };
 
-static const cli_option cuda_options[] = {
+const cli_option record_cuda_options[] = {
     {"gpu", 0, "CONFIG", "the GPU that a CUDA program is told of (default: t4.yaml)"},
     {"registers", 0, "N", "the registers of each of its threads (default: ask ptxas)"},
     {"max-instructions", 0, "N", "end a kernel when one block has run this many (default: 5e8)"},
@@ -58,9 +57,9 @@ static bool is_linker_input(const char *word) {
 
 static bool add_kernel(record_request *request, const char *name, cs_error *error) {
     const cs_builtin_file *kernel = kernel_find(name, error);
-    const char *path = kernel ? workshop_unpack(&request->shop, kernel->name, error) : NULL;
+    const char *path = kernel ? record_unpack(&request->temp, kernel->name, error) : NULL;
     if (path) {
-        words_add(&request->sources, path);
+        cs_words_add(&request->sources, path);
     }
     return path != NULL;
 }
@@ -82,11 +81,11 @@ static bool sort_words(const cli_args *args, record_request *request, cs_error *
         const char *word = args->operands[i];
         bool is_value = i > 0 && takes_next_word(args->operands[i - 1]);
         if (i >= args->before_dashes) {
-            words_add(&request->arguments, word);
+            cs_words_add(&request->arguments, word);
         } else if (is_value || word[0] == '-' || is_linker_input(word)) {
-            words_add(&request->flags, word);
+            cs_words_add(&request->flags, word);
         } else if (is_source(word)) {
-            words_add(&request->sources, word);
+            cs_words_add(&request->sources, word);
             if (access(word, R_OK) != 0) {
                 return cs_fail_errno(error, word, errno);
             }
@@ -123,8 +122,10 @@ static void tell(const record_result *result, const char *path) {
             cli_note("the trace is cut short: %s", fact->value);
         }
     }
-    (void)fprintf(stderr, "cachesim: recorded %s reference%s in %s\n",
-                  cs_show_count(result->references).text, cs_plural(result->references), path);
+    if (path) {
+        (void)fprintf(stderr, "cachesim: recorded %s in %s\n",
+                      cs_show_counted(result->references, "reference").text, path);
+    }
 }
 
 static bool record_by_language(record_request *request, record_result *result, cs_error *error) {
@@ -132,7 +133,8 @@ static bool record_by_language(record_request *request, record_result *result, c
     for (size_t i = 0; i < request->sources.count; i++) {
         is_cuda |= cs_ends_with(request->sources.words[i], ".cu");
     }
-    for (const cli_option *other = is_cuda ? pthread_options : cuda_options; other->name; other++) {
+    for (const cli_option *other = is_cuda ? record_pthread_options : record_cuda_options;
+         other->name; other++) {
         if (cli_has(request->args, other->name)) {
             return CS_FAIL(error, "--%s is %s for CUDA programs", other->name,
                            is_cuda ? "not" : "only");
@@ -141,12 +143,12 @@ static bool record_by_language(record_request *request, record_result *result, c
     return (is_cuda ? record_cuda : record_pthread)(request, result, error);
 }
 
-static int record(record_request *request, bool is_supervised, cs_error *error) {
+static int record(record_request *request, bool is_for_user, cs_error *error) {
     const char *first = request->built ? request->built : request->sources.words[0];
-    const char *base = strrchr(first, '/') ? strrchr(first, '/') + 1 : first;
-    word_list names = {0};
-    words_printf(&names, "%.*s", (int)strcspn(base + 1, ".") + 1, base);
-    words_printf(&names, "%.*s.gz", (int)strcspn(base + 1, ".") + 1, base);
+    const char *base = cs_base_name(first);
+    cs_words names = {0};
+    cs_words_printf(&names, "%.*s", (int)strcspn(base + 1, ".") + 1, base);
+    cs_words_printf(&names, "%.*s.gz", (int)strcspn(base + 1, ".") + 1, base);
     record_result result = {0};
     bool ok = !names.failed || CS_OUT_OF_MEMORY(error);
     if (ok) {
@@ -155,64 +157,46 @@ static int record(record_request *request, bool is_supervised, cs_error *error) 
         request->name = names.words[0];
         result.output = check_target(request, path, error) ? cli_output_open(path, error) : NULL;
         ok = result.output &&
-             (!is_supervised || supervise(&request->shop, cs_output_draft(result.output), error)) &&
+             (!is_for_user || supervise(&request->temp, cs_output_draft(result.output), error)) &&
              record_by_language(request, &result, error) &&
              cs_finish_recording(result.output, &result.symbols, error);
         if (ok) {
-            tell(&result, path);
+            tell(&result, is_for_user ? path : NULL);
             *error = (cs_error){{0}}; /* a program may exit with 2 too */
         }
     }
     cli_output_close(result.output);
     cs_symbols_free(&result.symbols);
-    words_free(&names);
+    cs_words_free(&names);
     return ok ? result.status : CLI_FAILED;
 }
 
-static int show(const cli_args *args, cs_text *out, cs_error *error) {
-    const cs_builtin_file *kernel =
-        args->operand_count == 1 || CS_FAIL(error, "--show takes the name of one kernel")
-            ? kernel_find(args->operands[0], error)
-            : NULL;
-    if (kernel) {
-        cs_text_append(out, (const char *)kernel->bytes, kernel->length);
-    }
-    return kernel ? CLI_DONE : CLI_FAILED;
-}
-
-int cli_record(const cli_args *args, bool is_supervised, cs_error *error) {
+int record_program(const cli_args *args, bool is_for_user, cs_error *error) {
     record_request request = {
         .args = args, .compiler = cli_value(args, "compiler"), .limit = RECORD_DEFAULT_LIMIT};
     bool ok = cli_count(args, "limit", 1, UINT64_MAX, &request.limit, error) &&
-              workshop_open(&request.shop, error) && sort_words(args, &request, error) &&
+              cs_temp_folder_open(&request.temp, error) && sort_words(args, &request, error) &&
               (!request.sources.failed || CS_OUT_OF_MEMORY(error));
-    int status = ok ? record(&request, is_supervised, error) : CLI_FAILED;
+    int status = ok ? record(&request, is_for_user, error) : CLI_FAILED;
 
-    workshop_close(&request.shop);
-    words_free(&request.sources);
-    words_free(&request.flags);
-    words_free(&request.arguments);
+    cs_temp_folder_close(&request.temp);
+    cs_words_free(&request.sources);
+    cs_words_free(&request.flags);
+    cs_words_free(&request.arguments);
     return status;
 }
 
-static int run(const cli_args *args, cs_text *out, cs_error *error) {
-    if (cli_has(args, "list")) {
-        kernels_list(out);
-        return CLI_DONE;
+int record_in_sandbox(const cs_words *words) {
+    static const cli_command command = {
+        "record", .options = {record_options, record_pthread_options, record_cuda_options},
+        .passes_unknown_options = true};
+    cli_args args;
+    cs_error error = {{0}};
+    int status = cli_parse(&command, (int)words->count, words->words, &args, &error)
+                     ? record_program(&args, false, &error)
+                     : CLI_FAILED;
+    if (*error.message) {
+        (void)fprintf(stderr, "%s\n", error.message);
     }
-    return cli_has(args, "show") ? show(args, out, error) : cli_record(args, true, error);
+    return status;
 }
-
-const cli_command cli_record_command = {
-    .name = "record",
-    .usage = "record [OPTION...] SOURCE...|KERNEL|./PROGRAM [COMPILER-FLAG...] [-- ARGUMENT...]",
-    .summary = "Build and run a pthread or CUDA program, and keep its trace",
-    .examples = "  cachesim record -o sum.gz sum.c -- 4\n"
-                "  cachesim record --only-in multiply matmul.c -O1 -lm\n"
-                "  cachesim record pthread/transpose -- 256\n"
-                "  cachesim record --compiler clang -o t.gz transpose.cu\n"
-                "  make CC='cachesim cc' && cachesim record ./program\n",
-    .options = {record_options, pthread_options, cuda_options},
-    .passes_unknown_options = true,
-    .run = run,
-};

@@ -2,8 +2,9 @@
 #ifndef RECORD_REQUEST_H
 #define RECORD_REQUEST_H
 
-#include "cachesim/options.h"
-#include "record/workshop.h"
+#include "base/process.h"
+#include "base/temp_folder.h"
+#include "cli/options.h"
 #include "trace/recorded/symbols.h"
 
 #define RECORD_DEFAULT_LIMIT UINT64_C(2000000000)
@@ -13,11 +14,11 @@ typedef struct {
     const char *name;     /* of the program, without folder or suffix */
     const char *compiler; /* as --compiler gave it, or NULL */
     const char *built;    /* a program from `cachesim cc`; then there is nothing to compile */
-    word_list sources;
-    word_list flags; /* the other words for the compiler, in order */
-    word_list arguments;
+    cs_words sources;
+    cs_words flags; /* the other words for the compiler, in order */
+    cs_words arguments;
     uint64_t limit; /* of references */
-    workshop shop;
+    cs_temp_folder temp;
 } record_request;
 
 /* The trace being made. A recorder writes the header and its blocks, and fills in the symbols. */

@@ -1,5 +1,7 @@
 #include "record/supervisor.h"
 
+#include "record/child.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -19,7 +21,7 @@ static _Noreturn void end_like(int status) {
         sigprocmask(SIG_SETMASK, &none, NULL);
         (void)raise(WTERMSIG(status));
     }
-    _exit(process_exit_status(status));
+    _exit(cs_process_exit_status(status));
 }
 
 /* Passes signals on until the child ends, and gives its status. True if there were any. */
@@ -29,7 +31,7 @@ static bool relay_signals(pid_t child, const sigset_t *awaited, int *status) {
         siginfo_t info;
         if (ended <= 0 && sigwaitinfo(awaited, &info) > 0 && info.si_signo != SIGCHLD) {
             interrupted = true;
-            if (!process_is_from_keyboard(&info)) {
+            if (!child_heard_too(&info)) {
                 kill(child, info.si_signo == FRONT_ENDED ? SIGKILL : info.si_signo);
             }
         }
@@ -66,26 +68,26 @@ static void follow_parent(pid_t parent, int number) {
     }
 }
 
-static _Noreturn void clean_up_after(pid_t worker, const sigset_t *awaited, workshop *shop,
+static _Noreturn void clean_up_after(pid_t worker, const sigset_t *awaited, cs_temp_folder *temp,
                                      const char *draft) {
     int status;
     prctl(PR_SET_NAME, "supervisor");
     setpgid(0, 0);
     /* A program that ends by itself may mean its children to live on. */
-    if (relay_signals(worker, awaited, &status) || process_exit_status(status) > 128) {
+    if (relay_signals(worker, awaited, &status) || cs_process_exit_status(status) > 128) {
         kill_descendants();
     }
     if (draft) {
         unlink(draft);
     }
-    workshop_close(shop);
+    cs_temp_folder_close(temp);
     end_like(status);
 }
 
-bool supervise(workshop *shop, const char *draft, cs_error *error) {
+bool supervise(cs_temp_folder *temp, const char *draft, cs_error *error) {
     sigset_t awaited;
     sigset_t usual;
-    process_endings(&awaited);
+    child_ending_signals(&awaited);
     sigaddset(&awaited, SIGCHLD);
     (void)signal(SIGCHLD, SIG_DFL); /* while it is ignored, no child can be waited for */
     sigprocmask(SIG_BLOCK, &awaited, &usual);
@@ -105,7 +107,7 @@ bool supervise(workshop *shop, const char *draft, cs_error *error) {
         prctl(PR_SET_CHILD_SUBREAPER, 1);
         child = fork();
         if (child > 0) {
-            clean_up_after(child, &awaited, shop, draft);
+            clean_up_after(child, &awaited, temp, draft);
         } else if (child == 0) {
             follow_parent(supervisor, SIGKILL);
         }

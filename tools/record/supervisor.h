@@ -10,10 +10,10 @@
 #ifndef RECORD_SUPERVISOR_H
 #define RECORD_SUPERVISOR_H
 
-#include "record/workshop.h"
+#include "base/temp_folder.h"
 
-/* Returns in the worker. Call it before any thread is started. The workshop is removed at the end,
+/* Returns in the worker. Call it before any thread is started. The folder is removed at the end,
  * and so is `draft`, a file that the worker renames once it is whole; that may be NULL. */
-bool supervise(workshop *shop, const char *draft, cs_error *error);
+bool supervise(cs_temp_folder *temp, const char *draft, cs_error *error);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum { MOST_TWOS = 70, LONGEST_AMOUNT = 63 };
+enum { LONGEST_AMOUNT = 63 };
 
 const char *const tutor_unit_names[] = {"byte", "word", "block", NULL};
 
@@ -53,27 +53,25 @@ bool tutor_fits(tutor_ratio a, uint64_t *value) {
     return fits;
 }
 
-cs_numeral tutor_show_ratio(tutor_ratio a) {
-    cs_numeral shown;
+cs_string tutor_show_ratio(tutor_ratio a) {
+    cs_string shown;
     uint64_t value;
     if (tutor_is_power(a) && a.twos >= 20) {
-        (void)snprintf(shown.text, sizeof shown.text, "2^%d", a.twos);
+        shown = cs_string_of("2^%d", a.twos);
     } else if (tutor_fits(a, &value)) {
         shown = cs_show_count(value);
     } else {
-        (void)snprintf(shown.text, sizeof shown.text, "%.12g", tutor_real(a));
+        shown = cs_string_of("%.12g", tutor_real(a));
     }
     return shown;
 }
 
-cs_numeral tutor_show_bytes(tutor_ratio a) {
+cs_string tutor_show_bytes(tutor_ratio a) {
     uint64_t value;
     if (tutor_fits(a, &value) && value >> 50 == 0) {
         return cs_show_size(value);
     }
-    cs_numeral shown;
-    (void)snprintf(shown.text, sizeof shown.text, "%.28s B", tutor_show_ratio(a).text);
-    return shown;
+    return cs_string_of("%.28s B", tutor_show_ratio(a).text);
 }
 
 /* Cuts the unit off the end, with the blank or hyphen before it. */
@@ -103,14 +101,10 @@ static bool read_number(const char *text, tutor_ratio *value) {
     static const char *const small[] = {"one", "two",   "three", "four", "five",
                                         "six", "seven", "eight", NULL};
     uint64_t number = (uint64_t)cs_word_index(text, small) + 1;
-    size_t power = strncmp(text, "2^", 2) == 0 ? 2 : 3;
-    if (power == 2 || strncmp(text, "2**", 3) == 0) {
-        bool ok = cs_parse_whole(text + power, &number) && number <= MOST_TWOS;
-        *value = tutor_power(ok ? (int)number : 0);
-        return ok;
-    }
-    bool ok = number || cs_parse_size(text, &number);
+    unsigned twos = 0;
+    bool ok = number || cs_parse_large_size(text, &number, &twos);
     *value = tutor_whole(number);
+    value->twos += (int)twos;
     return ok;
 }
 
@@ -126,35 +120,14 @@ static const char *skip_padding(const char *text) {
     return text;
 }
 
-/* The digit of a superscript in UTF-8, which it passes; else -1. */
-static int take_superscript(const char **text) {
-    static const char *const digits[] = {
-        "\xE2\x81\xB0", "\xC2\xB9",     "\xC2\xB2",     "\xC2\xB3",     "\xE2\x81\xB4",
-        "\xE2\x81\xB5", "\xE2\x81\xB6", "\xE2\x81\xB7", "\xE2\x81\xB8", "\xE2\x81\xB9"};
-    for (int digit = 0; digit < 10; digit++) {
-        if (strncmp(*text, digits[digit], strlen(digits[digit])) == 0) {
-            *text += strlen(digits[digit]);
-            return digit;
-        }
-    }
-    return -1;
-}
-
 bool tutor_read_amount(const char *text, tutor_ratio *value, tutor_unit *unit) {
     char plain[LONGEST_AMOUNT + 1] = {0};
     size_t length = 0;
-    for (text += strspn(text, " "); *(text = skip_padding(text)) && length + 1 < LONGEST_AMOUNT;) {
-        bool is_thousands = *text == ',' && length && strspn(text + 1, "0123456789") == 3;
-        int raised = take_superscript(&text);
-        if (raised >= 0 && !strchr(plain, '^')) {
-            plain[length++] = '^';
-        }
-        if (raised >= 0) {
-            plain[length++] = (char)('0' + raised);
-        } else if (!is_thousands && text[strspn(text, " ")]) {
+    for (text += strspn(text, " "); *(text = skip_padding(text)) && length + 1 < LONGEST_AMOUNT;
+         text++) {
+        if (text[strspn(text, " ")]) {
             plain[length++] = *text;
         }
-        text += raised < 0;
     }
     bool is_hexadecimal = strncasecmp(plain, "0x", 2) == 0 && !strchr(plain, ' ');
     *unit = is_hexadecimal ? TUTOR_NO_UNIT : take_unit(plain);

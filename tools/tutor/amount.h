@@ -34,8 +34,8 @@ static inline bool tutor_is_power(tutor_ratio a) {
     return a.top == 1 && tutor_is_whole(a);
 }
 
-cs_numeral tutor_show_ratio(tutor_ratio a); /* 16,384, 2^40 or 1.5 */
-cs_numeral tutor_show_bytes(tutor_ratio a); /* 64 KiB */
+cs_string tutor_show_ratio(tutor_ratio a); /* 16,384, 2^40 or 1.5 */
+cs_string tutor_show_bytes(tutor_ratio a); /* 64 KiB */
 
 /* The first three are also what an address can count. */
 typedef enum {

@@ -1,6 +1,7 @@
 #include "tutor/radix.h"
 
 #include "base/bits.h"
+#include "base/number.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -168,28 +169,21 @@ bool tutor_read_address(const tutor_radix *radix, const char *word, uint64_t *ad
     bool was_asked = strcmp(radix->reason, "as asked") == 0;
     numeral number = unmark(word, was_asked ? radix->base : 0);
     unsigned base = number.base ? number.base : radix->base;
-    cs_excerpt shown = cs_excerpt_string(word);
+    cs_string shown = cs_excerpt_string(word);
     if (!tutor_is_numeral(word)) {
         return CS_FAIL(error,
                        "'%s' is not an address; write one as 300, 0x12C, 12CH or 0b100101100",
                        shown.text);
     }
     *address = 0;
-    for (const char *at = number.digits; at < number.digits + number.length; at++) {
-        int letter = tolower((unsigned char)*at);
-        unsigned digit = (unsigned)(isdigit(letter) ? letter - '0' : letter - 'a' + 10);
-        if (*at == '_') {
-            continue;
-        }
-        if (digit >= base) {
-            return CS_FAIL(error, "'%s' is not %s; mark it, as in 0x12C, or give another --radix",
-                           shown.text, base_name(base));
-        }
-        if (__builtin_mul_overflow(*address, base, address) ||
-            __builtin_add_overflow(*address, digit, address)) {
-            return CS_FAIL(error, "'%s', read as %s, is past the limit of 64 bits", shown.text,
-                           base_name(base));
-        }
+    const char *at = number.digits;
+    if (cs_take_digits(&at, base, address) < 0) {
+        return CS_FAIL(error, "'%s', read as %s, is past the limit of 64 bits", shown.text,
+                       base_name(base));
+    }
+    if (at < number.digits + number.length) {
+        return CS_FAIL(error, "'%s' is not %s; mark it, as in 0x12C, or give another --radix",
+                       shown.text, base_name(base));
     }
     unsigned needed = *address ? cs_highest_bit(*address) + 1 : 0;
     return !radix->address_bits || needed <= radix->address_bits ||
@@ -199,16 +193,14 @@ bool tutor_read_address(const tutor_radix *radix, const char *word, uint64_t *ad
                    shown.text, base_name(base), needed, radix->address_bits);
 }
 
-cs_error tutor_describe_radix(const tutor_radix *radix) {
-    cs_error sentence;
-    cs_error_set(&sentence, "%s, %s (--radix %s)", base_name(radix->base), radix->reason,
-                 radix->any_unmarked || !radix->marked_base ? "2, 10 or 16 changes that"
-                                                            : "is for unmarked numbers");
-    return sentence;
+cs_string tutor_describe_radix(const tutor_radix *radix) {
+    return cs_string_of("%s, %s (--radix %s)", base_name(radix->base), radix->reason,
+                        radix->any_unmarked || !radix->marked_base ? "2, 10 or 16 changes that"
+                                                                   : "is for unmarked numbers");
 }
 
-tutor_digits tutor_show_digits(uint64_t value, unsigned base, unsigned bits) {
-    tutor_digits shown = {{0}};
+cs_string tutor_show_digits(uint64_t value, unsigned base, unsigned bits) {
+    cs_string shown = {{0}};
     unsigned per_digit = cs_lowest_bit(base);
     size_t least = base == 10 ? 1 : cs_max((cs_min(bits, 64) + per_digit - 1) / per_digit, 1);
     size_t length = 0;

@@ -27,13 +27,9 @@ bool tutor_read_address(const tutor_radix *radix, const char *word, uint64_t *ad
                         cs_error *error);
 
 /* "hexadecimal, since one has a letter (--radix changes that)" */
-cs_error tutor_describe_radix(const tutor_radix *radix);
-
-typedef struct {
-    char text[72];
-} tutor_digits;
+cs_string tutor_describe_radix(const tutor_radix *radix);
 
 /* Padded to hold `bits`, except in decimal. */
-tutor_digits tutor_show_digits(uint64_t value, unsigned base, unsigned bits);
+cs_string tutor_show_digits(uint64_t value, unsigned base, unsigned bits);
 
 #endif

@@ -1,32 +1,13 @@
-/* LRU and FIFO for wide sets. Narrow ones keep the same order in a word: see packed.h. */
+/* Least recently used. Sets of up to 16 ways keep the same order in one word: see packed.h. */
 #include "cache/replacement/queue.h"
 
-static void append(cs_cache *cache, uint32_t set, uint32_t slot) {
-    cs_queue_append(cache, sizeof(cs_link), set, slot);
-}
-
-static void move_to_end(cs_cache *cache, uint32_t set, uint32_t slot) {
-    cs_queue_move_to_end(cache, sizeof(cs_link), set, slot);
-}
-
-static void removed(cs_cache *cache, uint32_t set, uint32_t slot) {
-    (void)set;
-    cs_queue_remove(cache, sizeof(cs_link), slot);
-}
-
-const cs_policy cs_lru_policy = {
-    .slot_bytes = sizeof(cs_link),
-    .filled = append,
-    .hit = move_to_end,
-    .removed = removed,
+const cachesim_policy cs_lru_policy = {
+    .way_bytes = sizeof(cs_link),
+    .set_bytes = sizeof(cs_link),
+    .fill = cs_queue_append,
+    .hit = cs_queue_move_to_end,
+    .remove = cs_queue_remove,
     .victim = cs_queue_first,
-    .list = cs_queue_list,
-};
-
-const cs_policy cs_fifo_policy = {
-    .slot_bytes = sizeof(cs_link),
-    .filled = append,
-    .removed = removed,
-    .victim = cs_queue_first,
-    .list = cs_queue_list,
+    .order = cs_queue_order,
+    .victim_is = "the least recently used",
 };

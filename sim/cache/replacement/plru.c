@@ -1,30 +1,29 @@
 /* Pseudo-LRU: a binary tree over the ways, in which each node points away from the half that was
  * used last. Node n has children 2n and 2n + 1, and way w is the leaf ways + w. */
-#include "cache/cache.h"
+#include "cache/replacement/policy.h"
 
-static uint8_t *tree_of(const cs_cache *cache, uint32_t set) {
-    return (uint8_t *)cache->per_slot + (size_t)set * cache->ways;
-}
-
-static void point_away(cs_cache *cache, uint32_t set, uint32_t slot) {
-    uint8_t *tree = tree_of(cache, set);
-    for (uint32_t node = cache->ways + slot - set * cache->ways; node > 1; node /= 2) {
+static void point_away(const cachesim_cache_set *set, uint32_t way, const cachesim_access *access) {
+    uint8_t *tree = set->way_state;
+    (void)access;
+    for (uint32_t node = set->ways + way; node > 1; node /= 2) {
         tree[node / 2] = node % 2 == 0;
     }
 }
 
-static uint32_t victim(cs_cache *cache, uint32_t set) {
-    const uint8_t *tree = tree_of(cache, set);
+static uint32_t victim(const cachesim_cache_set *set, const cachesim_access *access) {
+    const uint8_t *tree = set->way_state;
     uint32_t node = 1;
-    while (node < cache->ways) {
+    (void)access;
+    while (node < set->ways) {
         node = 2 * node + tree[node];
     }
-    return set * cache->ways + node - cache->ways;
+    return node - set->ways;
 }
 
-const cs_policy cs_plru_policy = {
-    .slot_bytes = 1,
-    .filled = point_away,
+const cachesim_policy cs_plru_policy = {
+    .way_bytes = 1,
+    .fill = point_away,
     .hit = point_away,
     .victim = victim,
+    .victim_is = "where the tree points",
 };

@@ -1,22 +1,17 @@
-/* A replacement policy. To add one, write a file like lru.c, and name it in cache.c and in
- * config/schema.c. Only `victim` is required; it is asked only when the set is full. */
+/* The replacement policies. Each is a cachesim_policy, which cachesim.h describes.
+ *
+ * To add one called NAME, define cs_NAME_policy in NAME.c here, and give that file a row in
+ * table.am. The row makes it a value of the key `replacement`, with - for _. */
 #ifndef CS_CACHE_REPLACEMENT_POLICY_H
 #define CS_CACHE_REPLACEMENT_POLICY_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "cachesim.h"
 
-typedef struct cs_cache cs_cache;
-typedef void cs_policy_hook(cs_cache *cache, uint32_t set, uint32_t slot);
+/* Made from table.am, in its order. Both end with NULL. */
+extern const cachesim_policy *const cs_policy_table[];
+extern const char *const cs_policy_names[];
 
-typedef struct {
-    size_t slot_bytes, set_bytes; /* of zeroed state in cache->per_slot and cache->per_set */
-    cs_policy_hook *filled, *hit, *removed;
-    uint32_t (*victim)(cs_cache *cache, uint32_t set);
-    uint32_t (*list)(const cs_cache *cache, uint32_t set, uint32_t *slots);
-} cs_policy;
-
-extern const cs_policy cs_lru_policy, cs_fifo_policy, cs_lfu_policy, cs_random_policy,
-    cs_plru_policy, cs_lfu_aging_policy, cs_opt_policy;
+/* Those that other code must tell apart. */
+extern const cachesim_policy cs_lru_policy, cs_fifo_policy, cs_plru_policy, cs_opt_policy;
 
 #endif

@@ -1,69 +1,83 @@
-/* Each set's slots in a ring, the next victim first. The ring also runs through a head, whose state
- * follows that of the last slot. A policy's state starts with a cs_link, and has `bytes` in all.
- * Links are distances, so that zeroed memory is an empty ring. */
+/* A set's ways in a doubly linked ring, the next victim first, for policies that keep an order.
+ *
+ * The state of each way starts with a cs_link, and has `bytes` in all. The set's own state has the
+ * same size and start. It lies just before that of way 0, so it serves as the ring's head. */
 #ifndef CS_CACHE_REPLACEMENT_QUEUE_H
 #define CS_CACHE_REPLACEMENT_QUEUE_H
 
-#include "cache/cache.h"
+#include "base/bits.h"
+#include "cache/replacement/policy.h"
 
+#define CS_QUEUE_HEAD UINT32_MAX
+
+/* Each is a way + 1, and 0 for the head, so that zeroed memory is an empty ring. */
 typedef struct {
-    uint32_t to_before, to_after;
+    uint32_t before, after;
 } cs_link;
 
-CS_INLINE cs_link *cs_queue_link(const cs_cache *cache, size_t bytes, uint32_t node) {
-    return (cs_link *)(void *)((char *)cache->per_slot + node * bytes);
+CS_INLINE cs_link *cs_queue_link(const cachesim_cache_set *set, size_t bytes, uint32_t way) {
+    return (cs_link *)(void *)((char *)set->set_state + (uint32_t)(way + 1) * bytes);
 }
 
-CS_INLINE uint32_t cs_queue_head(const cs_cache *cache, uint32_t set) {
-    return cache->sets * cache->ways + set;
+CS_INLINE uint32_t cs_queue_before(const cachesim_cache_set *set, size_t bytes, uint32_t way) {
+    return cs_queue_link(set, bytes, way)->before - 1;
 }
 
-CS_INLINE uint32_t cs_queue_before(const cs_cache *cache, size_t bytes, uint32_t node) {
-    return node + cs_queue_link(cache, bytes, node)->to_before;
+CS_INLINE uint32_t cs_queue_after(const cachesim_cache_set *set, size_t bytes, uint32_t way) {
+    return cs_queue_link(set, bytes, way)->after - 1;
 }
 
-CS_INLINE uint32_t cs_queue_after(const cs_cache *cache, size_t bytes, uint32_t node) {
-    return node + cs_queue_link(cache, bytes, node)->to_after;
+CS_INLINE void cs_queue_join(const cachesim_cache_set *set, size_t bytes, uint32_t first,
+                             uint32_t second) {
+    cs_queue_link(set, bytes, first)->after = second + 1;
+    cs_queue_link(set, bytes, second)->before = first + 1;
 }
 
-CS_INLINE void cs_queue_join(cs_cache *cache, size_t bytes, uint32_t first, uint32_t second) {
-    cs_queue_link(cache, bytes, first)->to_after = second - first;
-    cs_queue_link(cache, bytes, second)->to_before = first - second;
+CS_INLINE void cs_queue_unlink(const cachesim_cache_set *set, size_t bytes, uint32_t way) {
+    cs_queue_join(set, bytes, cs_queue_before(set, bytes, way), cs_queue_after(set, bytes, way));
 }
 
-CS_INLINE void cs_queue_remove(cs_cache *cache, size_t bytes, uint32_t slot) {
-    cs_queue_join(cache, bytes, cs_queue_before(cache, bytes, slot),
-                  cs_queue_after(cache, bytes, slot));
+CS_INLINE void cs_queue_insert(const cachesim_cache_set *set, size_t bytes, uint32_t way,
+                               uint32_t before) {
+    cs_queue_join(set, bytes, way, cs_queue_after(set, bytes, before));
+    cs_queue_join(set, bytes, before, way);
 }
 
-CS_INLINE void cs_queue_insert(cs_cache *cache, size_t bytes, uint32_t slot, uint32_t before) {
-    cs_queue_join(cache, bytes, slot, cs_queue_after(cache, bytes, before));
-    cs_queue_join(cache, bytes, before, slot);
-}
-
-CS_INLINE void cs_queue_append(cs_cache *cache, size_t bytes, uint32_t set, uint32_t slot) {
-    uint32_t head = cs_queue_head(cache, set);
-    cs_queue_join(cache, bytes, cs_queue_before(cache, bytes, head), slot);
-    cs_queue_join(cache, bytes, slot, head);
-}
-
-CS_INLINE void cs_queue_move_to_end(cs_cache *cache, size_t bytes, uint32_t set, uint32_t slot) {
-    cs_queue_remove(cache, bytes, slot);
-    cs_queue_append(cache, bytes, set, slot);
-}
-
-static inline uint32_t cs_queue_first(cs_cache *cache, uint32_t set) {
-    return cs_queue_after(cache, cache->policy->slot_bytes, cs_queue_head(cache, set));
-}
-
-static inline uint32_t cs_queue_list(const cs_cache *cache, uint32_t set, uint32_t *slots) {
-    uint32_t head = cs_queue_head(cache, set);
+static inline uint32_t cs_queue_list(const cachesim_cache_set *set, size_t bytes, uint32_t *ways) {
     uint32_t count = 0;
-    for (uint32_t node = head;
-         (node = cs_queue_after(cache, cache->policy->slot_bytes, node)) != head;) {
-        slots[count++] = node;
+    for (uint32_t way = CS_QUEUE_HEAD; (way = cs_queue_after(set, bytes, way)) != CS_QUEUE_HEAD;) {
+        ways[count++] = way;
     }
     return count;
+}
+
+/* Ready-made hooks. All but the first are for a policy whose state is a cs_link and no more. */
+
+static inline uint32_t cs_queue_first(const cachesim_cache_set *set,
+                                      const cachesim_access *access) {
+    (void)access;
+    return cs_queue_after(set, 0, CS_QUEUE_HEAD);
+}
+
+static inline void cs_queue_append(const cachesim_cache_set *set, uint32_t way,
+                                   const cachesim_access *access) {
+    (void)access;
+    cs_queue_join(set, sizeof(cs_link), cs_queue_before(set, sizeof(cs_link), CS_QUEUE_HEAD), way);
+    cs_queue_join(set, sizeof(cs_link), way, CS_QUEUE_HEAD);
+}
+
+static inline void cs_queue_remove(const cachesim_cache_set *set, uint32_t way) {
+    cs_queue_unlink(set, sizeof(cs_link), way);
+}
+
+static inline void cs_queue_move_to_end(const cachesim_cache_set *set, uint32_t way,
+                                        const cachesim_access *access) {
+    cs_queue_remove(set, way);
+    cs_queue_append(set, way, access);
+}
+
+static inline uint32_t cs_queue_order(const cachesim_cache_set *set, uint32_t *ways) {
+    return cs_queue_list(set, sizeof(cs_link), ways);
 }
 
 #endif

@@ -1,7 +1,8 @@
-#include "cache/cache.h"
+#include "cache/replacement/policy.h"
 
-static uint32_t victim(cs_cache *cache, uint32_t set) {
-    return set * cache->ways + cs_random_below(&cache->random, cache->ways);
+static uint32_t victim(const cachesim_cache_set *set, const cachesim_access *access) {
+    (void)access;
+    return cachesim_random(set, set->ways);
 }
 
-const cs_policy cs_random_policy = {.victim = victim};
+const cachesim_policy cs_random_policy = {.victim = victim, .victim_is = "chosen at random"};

@@ -1,7 +1,7 @@
 /* Named for its best-known trace: # type address instructions. */
 #include "trace/format.h"
 
-static cs_verdict parse(const cs_dialect *dialect, cs_line *line) {
+static cs_parse_result parse(const cs_dialect *dialect, cs_line *line) {
     (void)dialect;
     if (!cs_line_ended(line)) {
         return cs_line_refuse(line, CS_LINE_FOREIGN, "expected # at the start of the record");

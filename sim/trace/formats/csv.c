@@ -1,8 +1,7 @@
 /* A spreadsheet's export: a header that names the columns, then a record a row. */
+#include "base/csv.h"
 #include "base/bits.h"
 #include "trace/format.h"
-
-#include <stdio.h>
 
 enum { MAX_FIELDS = 64 };
 
@@ -17,34 +16,10 @@ static const struct {
     {"cpu", CS_CORE_COLUMN},        {"tid", CS_CORE_COLUMN},     {"processor", CS_CORE_COLUMN},
 };
 
-static cs_span unquote(cs_span field) {
-    field = cs_span_trim(field);
-    if (cs_span_length(field) >= 2 && *field.at == '"' && field.end[-1] == '"') {
-        return cs_span_trim((cs_span){field.at + 1, field.end - 1});
-    }
-    return field;
-}
-
-/* Returns the number of fields, or -1 for too many or an open quote. */
+/* Gives the number of fields, or -1 for too many or an open quote. */
 static int split(cs_span row, char separator, cs_span *fields) {
-    int count = 0;
-    bool quoted = false;
-    const char *start = row.at;
-    for (const char *at = row.at; count < MAX_FIELDS; at++) {
-        bool comment = at < row.end && !quoted && *at == '#' && at > start &&
-                       (at[-1] == ' ' || at[-1] == '\t');
-        if (at == row.end || comment) {
-            fields[count++] = unquote((cs_span){start, at});
-            return quoted ? -1 : count;
-        }
-        if (*at == '"') {
-            quoted = !quoted;
-        } else if (*at == separator && !quoted) {
-            fields[count++] = unquote((cs_span){start, at});
-            start = at + 1;
-        }
-    }
-    return -1;
+    int count = cs_csv_row(&row, separator, true, fields, MAX_FIELDS);
+    return count > MAX_FIELDS ? -1 : count;
 }
 
 static int column_named(cs_span field) {
@@ -56,22 +31,20 @@ static int column_named(cs_span field) {
     return -1;
 }
 
-static cs_verdict read_header(cs_dialect *dialect, cs_line *line, cs_excerpt *ignored) {
+static cs_parse_result read_header(cs_dialect *dialect, cs_line *line, cs_string *ignored) {
     cs_span fields[MAX_FIELDS];
     bool repeated = false;
-    *ignored = (cs_excerpt){{0}};
+    *ignored = (cs_string){{0}};
     dialect->field_count = split(line->rest, dialect->separator, fields);
     memset(dialect->field_of, -1, sizeof dialect->field_of);
     for (int i = 0; i < dialect->field_count; i++) {
         int column = column_named(fields[i]);
-        size_t used = strlen(ignored->text);
         if (column >= 0) {
             repeated |= dialect->field_of[column] >= 0;
             dialect->field_of[column] = i;
         } else if (cs_span_length(fields[i]) > 0) {
-            (void)snprintf(ignored->text + used, sizeof ignored->text - used, "%s%.24s",
-                           used ? ", " : "",
-                           cs_excerpt_of(fields[i].at, cs_span_length(fields[i])).text);
+            cs_string_add(ignored, "%s%.24s", *ignored->text ? ", " : "",
+                          cs_excerpt_of(fields[i].at, cs_span_length(fields[i])).text);
         }
     }
     if (dialect->field_of[CS_ADDRESS_COLUMN] < 0) {
@@ -86,16 +59,16 @@ static cs_verdict read_header(cs_dialect *dialect, cs_line *line, cs_excerpt *ig
     return CS_LINE_OK;
 }
 
-cs_verdict cs_csv_header(cs_dialect *dialect, cs_line *line, cs_excerpt *ignored) {
+cs_parse_result cs_csv_header(cs_dialect *dialect, cs_line *line, cs_string *ignored) {
     while (line->rest.at < line->rest.end && line->rest.end[-1] == '\r') {
         line->rest.end--;
     }
-    cs_verdict verdict = CS_LINE_FOREIGN;
-    for (const char *separator = ",;\t"; *separator && verdict == CS_LINE_FOREIGN; separator++) {
+    cs_parse_result result = CS_LINE_FOREIGN;
+    for (const char *separator = ",;\t"; *separator && result == CS_LINE_FOREIGN; separator++) {
         dialect->separator = *separator;
-        verdict = read_header(dialect, line, ignored);
+        result = read_header(dialect, line, ignored);
     }
-    return verdict;
+    return result;
 }
 
 static int kind_of(cs_span op) {
@@ -114,7 +87,7 @@ static cs_span without_point(cs_span number) {
     return (cs_span){number.at, has_point ? number.end - 2 : number.end};
 }
 
-static cs_verdict parse(const cs_dialect *dialect, cs_line *line) {
+static cs_parse_result parse(const cs_dialect *dialect, cs_line *line) {
     cs_span fields[MAX_FIELDS];
     int count = split(line->rest, dialect->separator, fields);
     if (count < 0) {

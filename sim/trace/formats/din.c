@@ -1,8 +1,8 @@
 /* Dinero's din, and the National University of Singapore's look-alike: label address. */
 #include "trace/format.h"
 
-static cs_verdict parse_labelled(cs_line *line, const cachesim_kind *kinds, size_t labels,
-                                 const char *expected, cs_ref *ref) {
+static cs_parse_result parse_labelled(cs_line *line, const cachesim_kind *kinds, size_t labels,
+                                      const char *expected, cs_ref *ref) {
     uint64_t label;
     cs_span word = cs_line_word(line);
     bool is_digit = cs_span_length(word) == 1 && cs_span_decimal(word, &label);
@@ -13,25 +13,25 @@ static cs_verdict parse_labelled(cs_line *line, const cachesim_kind *kinds, size
     return cs_line_next_address(line, ref) ? CS_LINE_OK : CS_LINE_BAD;
 }
 
-static cs_verdict parse_din(const cs_dialect *dialect, cs_line *line) {
+static cs_parse_result parse_din(const cs_dialect *dialect, cs_line *line) {
     static const cachesim_kind kinds[] = {CACHESIM_READ, CACHESIM_WRITE,     CACHESIM_FETCH,
                                           CACHESIM_READ, CACHESIM_COPY_BACK, CACHESIM_INVALIDATE};
     (void)dialect;
     cs_ref ref = {0};
-    cs_verdict verdict = parse_labelled(line, kinds, 6, "expected a label from 0 to 5", &ref);
-    if (verdict == CS_LINE_OK && line->rest.at < line->rest.end && *line->rest.at == ',') {
+    cs_parse_result result = parse_labelled(line, kinds, 6, "expected a label from 0 to 5", &ref);
+    if (result == CS_LINE_OK && line->rest.at < line->rest.end && *line->rest.at == ',') {
         return cs_line_refuse(line, CS_LINE_BAD, "the address is not a hexadecimal number");
     }
-    return verdict == CS_LINE_OK ? cs_line_emit(line, ref) : verdict;
+    return result == CS_LINE_OK ? cs_line_emit(line, ref) : result;
 }
 
-static cs_verdict parse_nus(const cs_dialect *dialect, cs_line *line) {
+static cs_parse_result parse_nus(const cs_dialect *dialect, cs_line *line) {
     static const cachesim_kind kinds[] = {CACHESIM_READ, CACHESIM_WRITE, CACHESIM_COMPUTE};
     (void)dialect;
     cs_ref ref = {0};
-    cs_verdict verdict = parse_labelled(line, kinds, 3, "expected a label from 0 to 2", &ref);
-    if (verdict != CS_LINE_OK) {
-        return verdict;
+    cs_parse_result result = parse_labelled(line, kinds, 3, "expected a label from 0 to 2", &ref);
+    if (result != CS_LINE_OK) {
+        return result;
     }
     return cs_line_expect_end(line) ? cs_line_emit(line, ref) : CS_LINE_BAD;
 }

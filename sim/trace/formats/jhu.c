@@ -1,7 +1,7 @@
 /* Johns Hopkins and UC San Diego: l or s, the address, and a number that is not a size. */
 #include "trace/format.h"
 
-static cs_verdict parse(const cs_dialect *dialect, cs_line *line) {
+static cs_parse_result parse(const cs_dialect *dialect, cs_line *line) {
     (void)dialect;
     cs_span op = cs_line_word(line);
     if (!cs_span_is(op, "l") && !cs_span_is(op, "s")) {

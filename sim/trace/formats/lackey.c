@@ -8,7 +8,7 @@ static bool is_message(cs_span word) {
            word.at[2] <= '9';
 }
 
-static cs_verdict parse(const cs_dialect *dialect, cs_line *line) {
+static cs_parse_result parse(const cs_dialect *dialect, cs_line *line) {
     (void)dialect;
     cs_span op = cs_line_word(line);
     bool modify = cs_span_is(op, "m");

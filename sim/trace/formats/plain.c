@@ -47,7 +47,7 @@ const char *cs_plain_spelling(unsigned kind) {
     return spellings[i].word;
 }
 
-static cs_verdict parse_operands(cs_line *line, cs_span op, cs_ref ref) {
+static cs_parse_result parse_operands(cs_line *line, cs_span op, cs_ref ref) {
     bool letter = cs_span_length(op) == 1;
     if (ref.kind == CACHESIM_SYNC && cs_line_ended(line)) {
         return cs_line_emit(line, ref);
@@ -67,7 +67,7 @@ static cs_verdict parse_operands(cs_line *line, cs_span op, cs_ref ref) {
     return cs_line_emit(line, ref);
 }
 
-static cs_verdict parse(const cs_dialect *dialect, cs_line *line) {
+static cs_parse_result parse(const cs_dialect *dialect, cs_line *line) {
     cs_ref ref = {.kind = CACHESIM_READ};
     cs_span first = cs_line_word(line);
     bool alone = cs_line_ended(line);

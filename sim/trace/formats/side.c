@@ -1,7 +1,7 @@
 /* The address first, then its side of the machine: I, D, R or W. */
 #include "trace/format.h"
 
-static cs_verdict parse(const cs_dialect *dialect, cs_line *line) {
+static cs_parse_result parse(const cs_dialect *dialect, cs_line *line) {
     (void)dialect;
     cs_span address = cs_line_word(line);
     cs_span side = cs_line_word(line);

@@ -3,8 +3,8 @@
 #ifndef CS_TRACE_RECORDED_BLOCK_H
 #define CS_TRACE_RECORDED_BLOCK_H
 
+#include "base/output_file.h"
 #include "base/text.h"
-#include "trace/output.h"
 #include "trace/source.h"
 
 enum {

@@ -170,3 +170,10 @@ void cs_thread_block_free(cs_thread_block *threads) {
     cs_text_free(&threads->bytes);
     free(threads->warps);
 }
+
+cs_string cs_show_sides(const uint32_t sides[3]) {
+    if (sides[2] != 1) {
+        return cs_string_of("%ux%ux%u", sides[0], sides[1], sides[2]);
+    }
+    return sides[1] != 1 ? cs_string_of("%ux%u", sides[0], sides[1]) : cs_string_of("%u", sides[0]);
+}

@@ -104,4 +104,7 @@ static inline bool cs_next_request(cs_launch_reader *reader, cs_warp_reader *war
     return true;
 }
 
+/* "256", "16x16" or "4x4x4" */
+cs_string cs_show_sides(const uint32_t sides[3]);
+
 #endif

@@ -1,5 +1,6 @@
 #include "trace/recorded/references.h"
 
+#include "base/array.h"
 #include "base/bits.h"
 #include "trace/recorded/symbols.h"
 
@@ -20,11 +21,11 @@ typedef struct {
     uint64_t address, stride;
     uint32_t successor;
     uint16_t size, kind;
-} habit;
+} site_history;
 
 typedef struct {
-    habit *habits;
-    uint32_t known;     /* sites that it has habits for */
+    site_history *histories;
+    size_t known;       /* sites that it has histories for */
     uint32_t site;      /* its last */
     uint64_t address;   /* its last */
     uint64_t turn;      /* the length of its last turn */
@@ -33,8 +34,8 @@ typedef struct {
 
 struct cs_predictor {
     thread_state threads[CS_MAX_RECORDED_THREADS];
-    habit *blank; /* the kind and size of each site */
-    uint32_t site_count;
+    site_history *blank; /* the kind and size of each site */
+    size_t site_count;
     uint32_t thread;
     uint64_t in_turn;
     uint64_t run; /* right guesses not yet written, or not yet made */
@@ -48,7 +49,7 @@ cs_predictor *cs_predictor_new(void) {
 void cs_predictor_free(cs_predictor *predictor) {
     if (predictor) {
         for (size_t i = 0; i < CS_MAX_RECORDED_THREADS; i++) {
-            free(predictor->threads[i].habits);
+            free(predictor->threads[i].histories);
         }
         free(predictor->blank);
         free(predictor);
@@ -59,36 +60,21 @@ size_t cs_predictor_sites(const cs_predictor *predictor) {
     return predictor->site_count;
 }
 
-static bool make_room(habit **habits, size_t count, size_t wanted) {
-    size_t capacity = (size_t)1 << cs_bits_for(wanted);
-    if (count == 0 || capacity > (size_t)1 << cs_bits_for(count)) {
-        habit *larger = realloc(*habits, capacity * sizeof *larger);
-        if (!larger) {
-            return false;
-        }
-        *habits = larger;
-    }
-    return true;
-}
-
 static bool add_site(cs_predictor *predictor, uint64_t kind, uint64_t size) {
-    uint32_t count = predictor->site_count;
-    if (count == CS_MAX_SITES || kind >= CS_RECORD_KINDS || size > CS_MAX_REF_SIZE ||
-        !make_room(&predictor->blank, count, count + 1)) {
-        return false;
-    }
-    predictor->blank[predictor->site_count++] =
-        (habit){.size = (uint16_t)size, .kind = (uint16_t)kind};
-    return true;
+    return predictor->site_count < CS_MAX_SITES && kind < CS_RECORD_KINDS &&
+           size <= CS_MAX_REF_SIZE &&
+           CS_APPEND(predictor->blank, predictor->site_count,
+                     (site_history){.size = (uint16_t)size, .kind = (uint16_t)kind});
 }
 
 static bool learn_site(cs_predictor *predictor, thread_state *thread, uint64_t site) {
-    if (site >= predictor->site_count || !make_room(&thread->habits, thread->known, site + 1)) {
+    size_t known = thread->known;
+    if (site >= predictor->site_count ||
+        !CS_EXTEND(thread->histories, thread->known, (size_t)site + 1)) {
         return false;
     }
-    for (; thread->known <= site; thread->known++) {
-        thread->habits[thread->known] = predictor->blank[thread->known];
-    }
+    memcpy(thread->histories + known, predictor->blank + known,
+           (thread->known - known) * sizeof *predictor->blank);
     return true;
 }
 
@@ -98,12 +84,12 @@ CS_INLINE uint32_t guess_thread(const cs_predictor *predictor) {
 }
 
 CS_INLINE uint32_t guess_site(const thread_state *thread) {
-    return CS_LIKELY(thread->known) ? thread->habits[thread->site].successor : 0;
+    return CS_LIKELY(thread->known) ? thread->histories[thread->site].successor : 0;
 }
 
 CS_INLINE void learn(cs_predictor *predictor, uint32_t id, uint32_t site, uint64_t address) {
     thread_state *thread = &predictor->threads[id];
-    habit *own = &thread->habits[site];
+    site_history *own = &thread->histories[site];
     if (id != predictor->thread) {
         predictor->threads[predictor->thread].turn = predictor->in_turn;
         predictor->threads[predictor->thread].successor = id;
@@ -111,7 +97,7 @@ CS_INLINE void learn(cs_predictor *predictor, uint32_t id, uint32_t site, uint64
         predictor->in_turn = 0;
     }
     predictor->in_turn++;
-    thread->habits[thread->site].successor = site;
+    thread->histories[thread->site].successor = site;
     thread->site = site;
     own->stride = address - own->address;
     own->address = thread->address = address;
@@ -131,7 +117,7 @@ static void encode_correction(cs_predictor *predictor, const cs_ref *ref, uint32
         payload->failed = true;
         return;
     }
-    const habit *own = &thread->habits[site];
+    const site_history *own = &thread->histories[site];
     uint64_t from_site = cs_fold_sign(ref->address - own->address);
     uint64_t from_thread = cs_fold_sign(ref->address - thread->address);
     if (ref->address != own->address + own->stride) {
@@ -160,7 +146,8 @@ CS_INLINE uint64_t start_guessed_turn(cs_predictor *predictor) {
     return ends ? current->turn - predictor->in_turn : UINT64_MAX;
 }
 
-CS_INLINE bool is_guessed(const habit *own, uint32_t site, uint32_t id, cs_batch batch, size_t at) {
+CS_INLINE bool is_guessed(const site_history *own, uint32_t site, uint32_t id, cs_batch batch,
+                          size_t at) {
     return batch.sites[at] == site && batch.refs[at].address == own->address + own->stride &&
            batch.refs[at].thread == id;
 }
@@ -170,19 +157,19 @@ CS_INLINE bool is_guessed(const habit *own, uint32_t site, uint32_t id, cs_batch
 CS_INLINE size_t skip_guessed_turn(cs_predictor *predictor, cs_batch batch, size_t start) {
     uint32_t id = guess_thread(predictor);
     thread_state *thread = &predictor->threads[id];
-    habit *habits = thread->habits;
+    site_history *histories = thread->histories;
     uint32_t site = guess_site(thread);
-    if (!thread->known || !is_guessed(&habits[site], site, id, batch, start)) {
+    if (!thread->known || !is_guessed(&histories[site], site, id, batch, start)) {
         return start;
     }
     size_t end = start + cs_min(start_guessed_turn(predictor), batch.count - start);
     size_t at = start;
     do {
         /* By the batch's site, which need not wait for the load of the last successor. */
-        habit *own = &habits[batch.sites[at]];
+        site_history *own = &histories[batch.sites[at]];
         own->address = batch.refs[at++].address;
         site = own->successor;
-    } while (at < end && is_guessed(&habits[site], site, id, batch, at));
+    } while (at < end && is_guessed(&histories[site], site, id, batch, at));
     thread->site = batch.sites[at - 1];
     thread->address = batch.refs[at - 1].address;
     predictor->in_turn += at - start;
@@ -212,7 +199,7 @@ void cs_end_references(cs_predictor *predictor, cs_text *payload) {
 
 CS_INLINE void give(cs_predictor *predictor, uint32_t id, uint32_t site, uint64_t address,
                     cs_record_buffer *buffer, size_t at) {
-    const habit *own = &predictor->threads[id].habits[site];
+    const site_history *own = &predictor->threads[id].histories[site];
     buffer->refs[at] = (cs_ref){address, id, own->size, own->kind};
     buffer->sites[at] = site;
     learn(predictor, id, site, address);
@@ -236,7 +223,7 @@ static bool decode_correction(cs_predictor *predictor, unsigned bits, cs_block *
     if (site >= thread->known && !learn_site(predictor, thread, site)) {
         return false;
     }
-    const habit *own = &thread->habits[site];
+    const site_history *own = &thread->histories[site];
     uint64_t address = own->address + own->stride;
     if (bits & (NEAR_SITE | NEAR_THREAD)) {
         address = (bits & NEAR_SITE ? own->address : thread->address) +
@@ -253,20 +240,20 @@ static bool decode_run(cs_predictor *predictor, cs_record_buffer *buffer) {
         size_t count = cs_min(start_guessed_turn(predictor), end - at);
         uint32_t id = predictor->thread;
         thread_state *thread = &predictor->threads[id];
-        habit *habits = thread->habits;
+        site_history *histories = thread->histories;
         uint32_t site = thread->site;
         if (CS_UNLIKELY(!thread->known)) {
             return false;
         }
         for (size_t stop = at + count; at < stop; at++) {
-            site = habits[site].successor;
-            habit *own = &habits[site];
+            site = histories[site].successor;
+            site_history *own = &histories[site];
             own->address += own->stride;
             out.refs[at] = (cs_ref){own->address, id, own->size, own->kind};
             out.sites[at] = site;
         }
         thread->site = site;
-        thread->address = habits[site].address;
+        thread->address = histories[site].address;
         predictor->in_turn += count;
     }
     predictor->run -= end - out.count;

@@ -1,7 +1,9 @@
 #include "trace/recorded/symbols.h"
 
+#include "base/array.h"
 #include "base/bits.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -43,21 +45,13 @@ static const char *keep(cs_symbols *symbols, const char *string) {
     return copy;
 }
 
-/* The array with room for one more, or NULL. Its capacity is the next power of two. */
-static void *grown(cs_symbols *symbols, void *array, size_t count, size_t bytes) {
-    if (count == 0 || cs_is_power_of_two(count)) {
-        array = count < CS_MAX_SITES ? realloc(array, cs_max(2 * count, 1) * bytes) : NULL;
-    }
-    symbols->failed |= !array;
-    return array;
-}
+#define ADD(symbols, items, count, ...)                                                            \
+    (((symbols)->count < CS_MAX_SITES &&                                                           \
+      CS_APPEND((symbols)->items, (symbols)->count, __VA_ARGS__)) ||                               \
+     ((symbols)->failed = true, false))
 
 static void add_fact(cs_symbols *symbols, const char *key, const char *value) {
-    cs_fact *facts = grown(symbols, symbols->facts, symbols->fact_count, sizeof *facts);
-    if (facts) {
-        symbols->facts = facts;
-        facts[symbols->fact_count++] = (cs_fact){keep(symbols, key), keep(symbols, value)};
-    }
+    (void)ADD(symbols, facts, fact_count, (cs_fact){keep(symbols, key), keep(symbols, value)});
 }
 
 void cs_add_fact(cs_symbols *symbols, const char *key, const char *format, ...) {
@@ -70,37 +64,23 @@ void cs_add_fact(cs_symbols *symbols, const char *key, const char *format, ...) 
 }
 
 uint32_t cs_add_variable(cs_symbols *symbols, cs_variable variable) {
-    cs_variable *all = grown(symbols, symbols->variables, symbols->variable_count, sizeof *all);
-    if (!all) {
-        return 0;
-    }
-    variable.name = keep(symbols, variable.name);
-    variable.storage = keep(symbols, variable.storage);
-    variable.file = keep(symbols, variable.file);
-    symbols->variables = all;
-    all[symbols->variable_count] = variable;
-    return (uint32_t)symbols->variable_count++;
+    bool ok = ADD(symbols, variables, variable_count,
+                  (cs_variable){keep(symbols, variable.name), keep(symbols, variable.storage),
+                                keep(symbols, variable.file), variable.line, variable.bytes,
+                                variable.element_bytes});
+    return ok ? (uint32_t)symbols->variable_count - 1 : 0;
 }
 
 uint32_t cs_add_site(cs_symbols *symbols, cs_site site) {
-    cs_site *all = grown(symbols, symbols->sites, symbols->site_count, sizeof *all);
-    if (!all) {
-        return 0;
-    }
-    site.file = keep(symbols, site.file);
-    site.function = keep(symbols, site.function);
-    symbols->sites = all;
-    all[symbols->site_count] = site;
-    return (uint32_t)symbols->site_count++;
+    bool ok = ADD(symbols, sites, site_count,
+                  (cs_site){keep(symbols, site.file), keep(symbols, site.function), site.line,
+                            site.variable});
+    return ok ? (uint32_t)symbols->site_count - 1 : 0;
 }
 
 static void add_text(cs_symbols *symbols, const char *file, const char *text) {
-    cs_source_text *all = grown(symbols, symbols->texts, symbols->text_count, sizeof *all);
-    if (all) {
-        char *copy = strdup(text);
-        symbols->failed |= !copy;
-        symbols->texts = all;
-        all[symbols->text_count++] = (cs_source_text){keep(symbols, file), copy};
+    if (ADD(symbols, texts, text_count, (cs_source_text){keep(symbols, file), strdup(text)})) {
+        symbols->failed |= !symbols->texts[symbols->text_count - 1].text;
     }
 }
 
@@ -122,6 +102,14 @@ const char *cs_find_source_text(const cs_symbols *symbols, const char *file) {
         }
     }
     return NULL;
+}
+
+cs_string cs_show_place(const char *file, uint64_t line) {
+    return *file && line ? cs_string_of("%s:%" PRIu64, file, line) : cs_string_of("%s", file);
+}
+
+cs_string cs_show_site(const cs_site *site) {
+    return cs_show_place(*site->file ? site->file : "(no line)", site->line);
 }
 
 const char *cs_find_fact(const cs_symbols *symbols, const char *key) {

@@ -59,6 +59,10 @@ void cs_add_source_text(cs_symbols *symbols, const char *file, const char *path)
 /* The text of a file, or NULL. */
 const char *cs_find_source_text(const cs_symbols *symbols, const char *file);
 
+/* "sum.c:14", with as much as is known. A site with no file is "(no line)". */
+cs_string cs_show_place(const char *file, uint64_t line);
+cs_string cs_show_site(const cs_site *site);
+
 /* The first fact with this key, or NULL. */
 const char *cs_find_fact(const cs_symbols *symbols, const char *key);
 

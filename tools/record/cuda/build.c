@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/words.h"
+#include "record/bundled.h"
 #include "record/compiler.h"
 #include "record/cuda/chevrons.h"
 
@@ -20,21 +21,17 @@ typedef struct {
     record_request *request;
     cuda_build *build;
     cs_symbols *symbols;
-    word_list flags; /* the user's, as this compiler takes them */
-    word_list link;  /* objects, then libraries */
-    word_list libraries;
+    cs_words flags; /* the user's, as this compiler takes them */
+    cs_words link;  /* objects, then libraries */
+    cs_words libraries;
     bool optimises;
     cs_error *error;
 } job;
 
-static bool starts_with(const char *word, const char *prefix) {
-    return strncmp(word, prefix, strlen(prefix)) == 0;
-}
-
 static bool choose_compiler(const char *given, cuda_build *build, cs_error *error) {
     static const char toolkit[] = "/usr/local/cuda/bin/nvcc";
-    const char *nvcc = process_exists("nvcc") || !process_exists(toolkit) ? "nvcc" : toolkit;
-    const char *asked = given ? given : process_exists(nvcc) ? "nvcc" : "clang";
+    const char *nvcc = cs_process_exists("nvcc") || !cs_process_exists(toolkit) ? "nvcc" : toolkit;
+    const char *asked = given ? given : cs_process_exists(nvcc) ? "nvcc" : "clang";
     build->compiler = strcmp(asked, "nvcc") == 0    ? nvcc
                       : strcmp(asked, "clang") == 0 ? "clang++"
                                                     : asked;
@@ -44,7 +41,7 @@ static bool choose_compiler(const char *given, cuda_build *build, cs_error *erro
     if (!build->is_nvcc && !strstr(name, "clang")) {
         return CS_FAIL(error, "%s cannot compile CUDA; give --compiler nvcc or clang", asked);
     }
-    return process_exists(build->compiler) ||
+    return cs_process_exists(build->compiler) ||
            CS_FAIL(error, "a CUDA program needs %s, which is not installed; %s",
                    given ? given : "nvcc or clang++",
                    build->is_nvcc ? "--compiler clang needs no toolkit"
@@ -64,11 +61,11 @@ static bool is_option(const char *word, const char *const *names) {
 
 #define IS_OPTION(word, ...) is_option(word, (const char *const[]){__VA_ARGS__, NULL})
 
-static void add_split(word_list *list, const char *words) {
+static void add_split(cs_words *list, const char *words) {
     for (size_t length; *words; words += length + (words[length] != 0)) {
         length = strcspn(words, ", ");
         if (length) {
-            words_printf(list, "%.*s", (int)length, words);
+            cs_words_printf(list, "%.*s", (int)length, words);
         }
     }
 }
@@ -103,14 +100,14 @@ static size_t take_flag(job *work, char *const *words) {
                                 "--expt-extended-lambda", "--expt-relaxed-constexpr"))) {
         return 1;
     }
-    bool is_linked = starts_with(word, "-l") || starts_with(word, "-L") || word[0] != '-';
+    bool is_linked = cs_starts_with(word, "-l") || cs_starts_with(word, "-L") || word[0] != '-';
     size_t count = words[1] && IS_OPTION(word, "-D", "-I", "-L", "-U", "-l", "-include", "-isystem",
                                          "-Xcompiler", "-Xptxas", "-Xlinker", "-ccbin", "-std")
                        ? with_value
                        : 1;
-    work->optimises |= starts_with(word, "-O");
+    work->optimises |= cs_starts_with(word, "-O");
     for (size_t i = 0; i < count; i++) {
-        words_add(is_linked ? &work->libraries : &work->flags, words[i]);
+        cs_words_add(is_linked ? &work->libraries : &work->flags, words[i]);
     }
     return count;
 }
@@ -125,17 +122,18 @@ static bool take_flags(job *work) {
         }
     }
     if (!work->optimises) {
-        words_add(&work->flags, "-O2");
+        cs_words_add(&work->flags, "-O2");
     }
     return true;
 }
 
 static bool write_text(job *work, const char *name, const char *text) {
-    return workshop_write(&work->request->shop, name, text, strlen(text), work->error) != NULL;
+    return cs_temp_folder_write(&work->request->temp, name, text, strlen(text), work->error) !=
+           NULL;
 }
 
 static bool unpack_all(job *work, const char *const *names) {
-    while (*names && workshop_unpack(&work->request->shop, *names, work->error)) {
+    while (*names && record_unpack(&work->request->temp, *names, work->error)) {
         names++;
     }
     return !*names;
@@ -145,7 +143,7 @@ static bool unpack_all(job *work, const char *const *names) {
 static bool shield_library(job *work) {
     static const char *const users[] = {"bits/shared_ptr_base.h", "bits/basic_string.h",
                                         "bits/basic_string.tcc"};
-    const char *folder = workshop_path(&work->request->shop, "bits", work->error);
+    const char *folder = cs_temp_folder_path(&work->request->temp, "bits", work->error);
     bool ok = folder && (mkdir(folder, 0777) == 0 || cs_fail_errno(work->error, folder, errno));
     for (size_t i = 0; ok && i < CS_COUNT_OF(users); i++) {
         char text[256];
@@ -181,7 +179,7 @@ static void blame_missing_call(const char *output, cs_error *error) {
         for (const char *at = output; (at = strstr(at, leads[i]));) {
             at += strlen(leads[i]);
             size_t length = strcspn(at, "'\n");
-            if (starts_with(at, "cuda") && isupper((unsigned char)at[strlen("cuda")])) {
+            if (cs_starts_with(at, "cuda") && isupper((unsigned char)at[strlen("cuda")])) {
                 cs_error_set(error,
                              "%s is not supported; cachesim-cuda(7) lists the calls that are",
                              cs_excerpt_of(at, length).text);
@@ -204,9 +202,9 @@ static bool needs_older_toolkit(const char *output) {
     return found;
 }
 
-static bool run_compiler(job *work, word_list *command) {
+static bool run_compiler(job *work, cs_words *command) {
     cs_text output = {0};
-    bool ok = process_run(command, &work->request->shop.settings, &output, work->error);
+    bool ok = cs_process_run(command, &work->request->temp.settings, &output, work->error);
     (void)fputs(cs_text_string(&output), stderr);
     if (!ok && !work->build->is_nvcc && strstr(cs_text_string(&output), "' file not found")) {
         cs_error_set(work->error,
@@ -229,7 +227,7 @@ static bool run_compiler(job *work, word_list *command) {
 static const char *new_file(job *work, const char *suffix) {
     char name[64];
     (void)snprintf(name, sizeof name, "part%zu%s", work->link.count, suffix);
-    return workshop_path(&work->request->shop, name, work->error);
+    return cs_temp_folder_path(&work->request->temp, name, work->error);
 }
 
 static bool compile_shim(job *work) {
@@ -243,70 +241,70 @@ static bool compile_shim(job *work) {
     static const char whole[] = "#include \"shim_channel.c\"\n#include \"shim_device.c\"\n"
                                 "#include \"shim_launch.c\"\n#include \"shim_memory.c\"\n";
     const char *source =
-        workshop_write(&work->request->shop, "shim.c", whole, strlen(whole), work->error);
+        cs_temp_folder_write(&work->request->temp, "shim.c", whole, strlen(whole), work->error);
     const char *object = source && unpack_all(work, parts) ? new_file(work, ".o") : NULL;
     if (!object) {
         return false;
     }
-    word_list command = {0};
-    WORDS_ADD(&command, work->build->compiler, "-w", "-x", "c", "-c", source, "-o", object);
-    words_add(&work->link, object);
+    cs_words command = {0};
+    CS_WORDS_ADD(&command, work->build->compiler, "-w", "-x", "c", "-c", source, "-o", object);
+    cs_words_add(&work->link, object);
     return run_compiler(work, &command);
 }
 
-static bool link_program(job *work, word_list *command) {
-    words_extend(command, &work->flags);
-    words_extend(command, &work->link);
-    words_extend(command, &work->libraries);
-    WORDS_ADD(command, "-lpthread", "-lm", "-o", work->build->program);
+static bool link_program(job *work, cs_words *command) {
+    cs_words_extend(command, &work->flags);
+    cs_words_extend(command, &work->link);
+    cs_words_extend(command, &work->libraries);
+    CS_WORDS_ADD(command, "-lpthread", "-lm", "-o", work->build->program);
     return run_compiler(work, command);
 }
 
 static bool build_with_nvcc(job *work) {
-    word_list command = {0};
-    WORDS_ADD(&command, work->build->compiler, "-lineinfo", "--no-compress", "--no-device-link",
-              "-cudart=none", "-cudadevrt=none", "-Xcompiler=-g1,-fno-optimize-sibling-calls");
-    words_printf(&command, "-arch=compute_%u", work->build->capability);
-    words_extend(&command, &work->request->sources);
+    cs_words command = {0};
+    CS_WORDS_ADD(&command, work->build->compiler, "-lineinfo", "--no-compress", "--no-device-link",
+                 "-cudart=none", "-cudadevrt=none", "-Xcompiler=-g1,-fno-optimize-sibling-calls");
+    cs_words_printf(&command, "-arch=compute_%u", work->build->capability);
+    cs_words_extend(&command, &work->request->sources);
     return link_program(work, &command);
 }
 
 /* Gives the flags that make clang read a mended copy, under the source's own name. */
-static bool mend_launches(job *work, const char *source, word_list *flags) {
+static bool mend_launches(job *work, const char *source, cs_words *flags) {
     cs_text text = {0};
     cs_error left_to_clang;
     bool ok = true;
     if (cs_text_read_file(&text, source, MOST_MENDED_BYTES, &left_to_clang) && text.length &&
         cuda_join_chevrons(text.bytes)) {
-        const char *copy =
-            workshop_write(&work->request->shop, "mended.cu", text.bytes, text.length, work->error);
+        const char *copy = cs_temp_folder_write(&work->request->temp, "mended.cu", text.bytes,
+                                                text.length, work->error);
         ok = copy != NULL;
-        WORDS_ADD(flags, "-Xclang", "-remap-file", "-Xclang");
-        words_printf(flags, "%s;%s", source, ok ? copy : "");
+        CS_WORDS_ADD(flags, "-Xclang", "-remap-file", "-Xclang");
+        cs_words_printf(flags, "%s;%s", source, ok ? copy : "");
     }
     cs_text_free(&text);
     return ok;
 }
 
-static void start_clang(const job *work, const char *source, word_list *command) {
+static void start_clang(const job *work, const char *source, cs_words *command) {
     bool is_c = cs_ends_with(source, ".c");
-    WORDS_ADD(command, work->build->compiler, "-isystem", workshop_folder(&work->request->shop),
-              "-x",
-              cs_ends_with(source, ".cu") ? "cuda"
-              : is_c                      ? "c"
-                                          : "c++",
-              source);
+    CS_WORDS_ADD(command, work->build->compiler, "-isystem",
+                 cs_temp_folder_name(&work->request->temp), "-x",
+                 cs_ends_with(source, ".cu") ? "cuda"
+                 : is_c                      ? "c"
+                                             : "c++",
+                 source);
     if (!is_c) {
-        WORDS_ADD(command, "-std=c++17", "-Wno-c++11-narrowing");
+        CS_WORDS_ADD(command, "-std=c++17", "-Wno-c++11-narrowing");
     }
     if (cs_ends_with(source, ".cu")) {
-        WORDS_ADD(command, "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
-                  "--cuda-gpu-arch=sm_75", "-Xclang", "-target-sdk-version=11.0", "-include",
-                  "cuda_runtime.h");
+        CS_WORDS_ADD(command, "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent",
+                     "--cuda-gpu-arch=sm_75", "-Xclang", "-target-sdk-version=11.0", "-include",
+                     "cuda_runtime.h");
     }
     for (size_t i = 0; i < work->flags.count; i++) {
-        if (!is_c || !starts_with(work->flags.words[i], "-std=c++")) {
-            words_add(command, work->flags.words[i]);
+        if (!is_c || !cs_starts_with(work->flags.words[i], "-std=c++")) {
+            cs_words_add(command, work->flags.words[i]);
         }
     }
 }
@@ -319,56 +317,56 @@ static bool terminate(const char *ptx, cs_error *error) {
 }
 
 /* Like nvcc, this optimises kernels whatever -O says. */
-static bool compile_with_clang(job *work, const char *source, const word_list *mending) {
+static bool compile_with_clang(job *work, const char *source, const cs_words *mending) {
     const char *ptx = new_file(work, ".ptx");
     const char *object = ptx ? new_file(work, ".o") : NULL;
-    word_list command = {0};
+    cs_words command = {0};
     if (!object) {
         return false;
     }
     if (cs_ends_with(source, ".cu")) {
         start_clang(work, source, &command);
-        words_extend(&command, mending);
-        WORDS_ADD(&command, "--cuda-device-only", "-w", "-O3", "-g0", "-gline-directives-only",
-                  "-Xclang", "-target-feature", "-Xclang", "+ptx64", "-S", "-o", ptx);
+        cs_words_extend(&command, mending);
+        CS_WORDS_ADD(&command, "--cuda-device-only", "-w", "-O3", "-g0", "-gline-directives-only",
+                     "-Xclang", "-target-feature", "-Xclang", "+ptx64", "-S", "-o", ptx);
         if (!run_compiler(work, &command) || !terminate(ptx, work->error)) {
             return false;
         }
     }
     start_clang(work, source, &command);
-    words_extend(&command, mending);
+    cs_words_extend(&command, mending);
     if (cs_ends_with(source, ".cu")) {
-        WORDS_ADD(&command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-                  ptx);
+        CS_WORDS_ADD(&command, "--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+                     ptx);
     }
-    WORDS_ADD(&command, "-gdwarf-4", "-gline-tables-only", "-fno-optimize-sibling-calls", "-c",
-              "-o", object);
-    words_add(&work->link, object);
+    CS_WORDS_ADD(&command, "-gdwarf-4", "-gline-tables-only", "-fno-optimize-sibling-calls", "-c",
+                 "-o", object);
+    cs_words_add(&work->link, object);
     return run_compiler(work, &command);
 }
 
 static bool build_with_clang(job *work) {
-    const word_list *sources = &work->request->sources;
-    word_list command = {0};
+    const cs_words *sources = &work->request->sources;
+    cs_words command = {0};
     for (size_t i = 0; i < sources->count; i++) {
         const char *source = sources->words[i];
-        word_list mending = {0};
+        cs_words mending = {0};
         bool ok = (!cs_ends_with(source, ".cu") || mend_launches(work, source, &mending)) &&
                   compile_with_clang(work, source, &mending);
-        words_free(&mending);
+        cs_words_free(&mending);
         if (!ok) {
             return false;
         }
     }
-    WORDS_ADD(&command, work->build->compiler, "--driver-mode=g++", "-Qunused-arguments");
+    CS_WORDS_ADD(&command, work->build->compiler, "--driver-mode=g++", "-Qunused-arguments");
     return link_program(work, &command);
 }
 
 static bool identify_compiler(const cuda_build *build, cs_symbols *symbols, cs_error *error) {
     compiler_identity identity;
     if (!compiler_identify(build->compiler, &identity, error)) {
-        return CS_FAIL(error, "%s%s", error->message,
-                       build->is_nvcc ? "; --compiler clang needs no toolkit" : "");
+        return CS_REWORD(error, "%s%s", error->message,
+                         build->is_nvcc ? "; --compiler clang needs no toolkit" : "");
     }
     cs_add_fact(symbols, "compiler", "%s %s", identity.name, identity.version);
     return true;
@@ -378,13 +376,13 @@ bool cuda_build_program(record_request *request, unsigned capability, cuda_build
                         cs_symbols *symbols, cs_error *error) {
     job work = {request, build, symbols, .error = error};
     build->capability = (unsigned)cs_max(capability, CUDA_LEAST_CAPABILITY);
-    build->program = workshop_path(&request->shop, "program", error);
+    build->program = cs_temp_folder_path(&request->temp, "program", error);
     bool ok = build->program && choose_compiler(request->compiler, build, error) &&
               identify_compiler(build, symbols, error) && take_flags(&work) &&
               (build->is_nvcc || unpack_headers(&work)) && compile_shim(&work) &&
               (build->is_nvcc ? build_with_nvcc : build_with_clang)(&work);
-    words_free(&work.flags);
-    words_free(&work.link);
-    words_free(&work.libraries);
+    cs_words_free(&work.flags);
+    cs_words_free(&work.link);
+    cs_words_free(&work.libraries);
     return ok;
 }

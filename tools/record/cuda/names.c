@@ -1,6 +1,5 @@
 /* What binutils and ptxas know: host lines, readable names and register counts. */
 #include "record/cuda/session.h"
-#include "report/report.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -21,22 +20,21 @@ static bool take_origin(char *line, cuda_origin *origin, cs_symbols *symbols) {
         return false;
     }
     origin->line = number;
-    (void)snprintf(origin->file, sizeof origin->file, "%s",
-                   strrchr(line, '/') ? strrchr(line, '/') + 1 : line);
+    (void)snprintf(origin->file, sizeof origin->file, "%s", cs_base_name(line));
     cs_add_source_text(symbols, origin->file, line);
     return true;
 }
 
 static void seek_origin(cuda_session *session, cuda_origin *origin) {
     const uint64_t *callers = session->question.callers;
-    word_list command = {0};
+    cs_words command = {0};
     cs_text output = {0};
     cs_error ignored;
-    WORDS_ADD(&command, "addr2line", "-i", "-e", session->build.program);
+    CS_WORDS_ADD(&command, "addr2line", "-i", "-e", session->build.program);
     for (size_t i = 0; i < CUDA_CALLERS; i++) {
-        words_printf(&command, "%" PRIx64, callers[i]);
+        cs_words_printf(&command, "%" PRIx64, callers[i]);
     }
-    if (process_run(&command, NULL, &output, &ignored) && output.bytes) {
+    if (cs_process_run(&command, NULL, &output, &ignored) && output.bytes) {
         char *rest = NULL;
         char *line = strtok_r(output.bytes, "\n", &rest);
         while (line && !take_origin(line, origin, session->device.symbols)) {
@@ -59,14 +57,14 @@ cuda_origin *cuda_origin_of(cuda_session *session) {
     return origin;
 }
 
-cs_error cuda_show_origin(cuda_session *session) {
+cs_string cuda_show_origin(cuda_session *session) {
     const cuda_origin *origin = cuda_origin_of(session);
     return origin && origin->line ? cs_show_place(origin->file, origin->line)
                                   : cs_show_place("an unknown line", 0);
 }
 
 /* What follows the first & after the call's name: d_a in cudaMalloc((void **)&d_a, size). */
-static cs_excerpt name_in_line(const char *text, uint64_t line) {
+static cs_string name_in_line(const char *text, uint64_t line) {
     for (; text && line > 1; line--) {
         text = strchr(text, '\n');
         text = text ? text + 1 : NULL;
@@ -83,7 +81,7 @@ uint32_t cuda_name_allocation(cuda_session *session, const char *storage, uint64
     cs_symbols *symbols = session->device.symbols;
     cuda_origin *origin = cuda_origin_of(session);
     if (origin && !origin->is_named) {
-        cs_excerpt name = name_in_line(cs_find_source_text(symbols, origin->file), origin->line);
+        cs_string name = name_in_line(cs_find_source_text(symbols, origin->file), origin->line);
         origin->variable = cs_add_variable(
             symbols, (cs_variable){name.text, storage, origin->file, origin->line, bytes});
         origin->is_named = true;
@@ -92,14 +90,14 @@ uint32_t cuda_name_allocation(cuda_session *session, const char *storage, uint64
 }
 
 static void demangle_some(ptx_module *module, const char **names, size_t count) {
-    word_list command = {0};
+    cs_words command = {0};
     cs_text output = {0};
     cs_error ignored;
-    WORDS_ADD(&command, "c++filt", "-p", "--");
+    CS_WORDS_ADD(&command, "c++filt", "-p", "--");
     for (size_t i = 0; i < count; i++) {
-        words_add(&command, names[i]);
+        cs_words_add(&command, names[i]);
     }
-    char *kept = process_run(&command, NULL, &output, &ignored) && output.bytes
+    char *kept = cs_process_run(&command, NULL, &output, &ignored) && output.bytes
                      ? ptx_allocate(module, output.length + 1)
                      : NULL;
     if (kept) {
@@ -117,7 +115,7 @@ static void demangle_some(ptx_module *module, const char **names, size_t count) 
 /* nvcc hides what has internal linkage in a namespace whose name changes with each build. */
 static const char *without_hidden_scope(const char *name) {
     const char *scope = strstr(name, "::");
-    bool is_hidden = strncmp(name, "_INTERNAL_", strlen("_INTERNAL_")) == 0 || *name == '(';
+    bool is_hidden = cs_starts_with(name, "_INTERNAL_") || *name == '(';
     return scope && is_hidden ? without_hidden_scope(scope + 2) : name;
 }
 
@@ -142,28 +140,28 @@ const char **cuda_demangle(ptx_module *module) {
 }
 
 void cuda_count_registers(cuda_session *session, cs_text *report) {
-    workshop *shop = &session->request->shop;
+    cs_temp_folder *temp = &session->request->temp;
     const char *compiler = session->build.compiler;
     cs_error ignored;
-    const char *ptx = workshop_write(shop, "module.ptx", cs_text_string(&session->given),
-                                     session->given.length, &ignored);
-    const char *binary = workshop_path(shop, "module.cubin", &ignored);
+    const char *ptx = cs_temp_folder_write(temp, "module.ptx", cs_text_string(&session->given),
+                                           session->given.length, &ignored);
+    const char *binary = cs_temp_folder_path(temp, "module.cubin", &ignored);
     if (!ptx || !binary) {
         return;
     }
-    word_list command = {0};
-    words_printf(&command, "%.*sptxas",
-                 strrchr(compiler, '/') ? (int)(strrchr(compiler, '/') + 1 - compiler) : 0,
-                 compiler);
-    words_printf(&command, "-arch=sm_%u", session->build.capability);
-    WORDS_ADD(&command, "-v", ptx, "-o", binary);
+    cs_words command = {0};
+    cs_words_printf(&command, "%.*sptxas",
+                    strrchr(compiler, '/') ? (int)(strrchr(compiler, '/') + 1 - compiler) : 0,
+                    compiler);
+    cs_words_printf(&command, "-arch=sm_%u", session->build.capability);
+    CS_WORDS_ADD(&command, "-v", ptx, "-o", binary);
     for (size_t i = 0; i < session->request->flags.count; i++) {
         const char *flag = session->request->flags.words[i];
         if (strstr(flag, "-maxrregcount=")) {
-            words_add(&command, flag);
+            cs_words_add(&command, flag);
         }
     }
-    process_run(&command, &shop->settings, report, &ignored);
+    cs_process_run(&command, &temp->settings, report, &ignored);
 }
 
 uint32_t cuda_registers_in(const cs_text *report, const char *kernel) {

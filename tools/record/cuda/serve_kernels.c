@@ -1,8 +1,8 @@
 /* The calls that load modules and launch their kernels. */
+#include "base/array.h"
 #include "base/number.h"
 #include "gpu/occupancy.h"
 #include "record/cuda/session.h"
-#include "report/gpu_report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,14 +23,12 @@ static void keep_sources(const ptx_module *module, cs_symbols *symbols) {
 uint32_t cuda_load(cuda_session *session) {
     gpu_device *device = &session->device;
     cs_error error;
-    cuda_module *loaded = ptx_grow(&session->modules, session->module_count, sizeof(cuda_module *))
-                              ? calloc(1, sizeof *loaded)
-                              : NULL;
-    if (!loaded) {
+    cuda_module *loaded = calloc(1, sizeof *loaded);
+    session->answer.values[0] = session->module_count;
+    if (!loaded || !CS_APPEND(session->modules, session->module_count, loaded)) {
+        free(loaded);
         return lack_memory(session);
     }
-    session->answer.values[0] = session->module_count;
-    session->modules[session->module_count++] = loaded;
     ptx_module *module = loaded->program.module = ptx_parse(
         cs_text_string(&session->given), session->given.length, device->memory.top, &error);
     const char **names = module ? cuda_demangle(module) : NULL;
@@ -67,15 +65,17 @@ uint32_t cuda_find_kernel(cuda_session *session) {
             strcmp(function->name, cs_text_string(&session->given)) != 0) {
             continue;
         }
-        if (!ptx_grow(&session->kernels, session->kernel_count, sizeof *session->kernels) ||
-            !gpu_kernel_prepare(&session->kernels[session->kernel_count], &loaded->program,
-                                function)) {
+        gpu_kernel kernel;
+        if (!gpu_kernel_prepare(&kernel, &loaded->program, function)) {
             return lack_memory(session);
         }
-        session->kernels[session->kernel_count].registers =
-            session->registers ? (uint32_t)session->registers
+        kernel.registers = session->registers
+                               ? (uint32_t)session->registers
                                : cuda_registers_in(&loaded->register_report, function->name);
-        session->answer.values[0] = session->kernel_count++;
+        session->answer.values[0] = session->kernel_count;
+        if (!CS_APPEND(session->kernels, session->kernel_count, kernel)) {
+            return lack_memory(session);
+        }
         session->answer.values[1] = true;
         for (size_t k = 0; k < function->signature.count; k++) {
             cs_text_append(&session->reply, (const char *)&function->signature.list[k],

@@ -52,7 +52,7 @@ uint32_t cuda_free(cuda_session *session) {
     }
     if (region->is_freed) {
         return cuda_refuse(session, CUDA_INVALID_VALUE, "%s fails: %s is free already", call,
-                           gpu_show_region(&session->device, region).message);
+                           gpu_show_region(&session->device, region).text);
     }
     session->answer.values[0] = region->storage == GPU_DEVICE ? 0 : region->bytes;
     gpu_release(&session->device.memory, region);
@@ -107,15 +107,15 @@ static uint32_t check_area(cuda_session *session, const char *call, const char *
     if (!region || gpu_holds(region, side->address, span)) {
         return 0;
     }
-    cs_error name = gpu_show_region(&session->device, region);
+    cs_string name = gpu_show_region(&session->device, region);
     if (region->is_freed) {
         return cuda_refuse(session, CUDA_INVALID_VALUE, "%s fails: its %s, %s, has been freed",
-                           call, role, name.message);
+                           call, role, name.text);
     }
     return cuda_refuse(session, CUDA_INVALID_VALUE,
                        "%s fails: it needs %s bytes from byte %lld of %s, which has %s", call,
                        cs_show_count(span).text, (long long)(side->address - region->address),
-                       name.message, cs_show_count(region->bytes).text);
+                       name.text, cs_show_count(region->bytes).text);
 }
 
 static bool is_on_device(const area *side) {
@@ -155,19 +155,19 @@ static void warn_of_unwritten(cuda_session *session, const area *from) {
         return;
     }
     uint64_t all = from->width * from->height;
-    cs_error finding;
+    cs_string finding;
     if (count == all) {
-        cs_error_set(&finding, "any of them. Did the kernel run, and is this its output?");
+        finding = cs_string_of("any of them. Did the kernel run, and is this its output?");
     } else {
-        cs_error_set(&finding,
-                     "%s of them, starting at byte %s. Are there too few threads? Round the "
-                     "blocks up: (n + threads - 1) / threads",
-                     cs_show_count(count).text, cs_show_count(first - from->region->address).text);
+        finding = cs_string_of(
+            "%s of them, starting at byte %s. Are there too few threads? Round the "
+            "blocks up: (n + threads - 1) / threads",
+            cs_show_count(count).text, cs_show_count(first - from->region->address).text);
     }
     cs_add_fact(device->symbols, CS_FACT_NOTE,
                 "%s: %s bytes are copied back from %s, but nothing has written %s",
-                cuda_show_origin(session).message, cs_show_count(all).text,
-                gpu_show_region(device, from->region).message, finding.message);
+                cuda_show_origin(session).text, cs_show_count(all).text,
+                gpu_show_region(device, from->region).text, finding.text);
 }
 
 /* Within the device, what was never written stays so. */

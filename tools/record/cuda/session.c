@@ -2,7 +2,9 @@
 #include "record/cuda/session.h"
 
 #include "base/number.h"
-#include "cachesim/console.h"
+#include "cli/console.h"
+#include "config/builtin.h"
+#include "record/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,13 +17,13 @@
 enum { DEFAULT_MOST_STEPS = 500000000, EVENT_NANOSECONDS = 500 };
 
 uint32_t cuda_refuse(cuda_session *session, uint32_t status, const char *format, ...) {
-    cs_error place = cuda_show_origin(session);
+    cs_string place = cuda_show_origin(session);
     cuda_origin *origin = cuda_origin_of(session);
     if (origin && !origin->was_refused) {
         cs_text *out = &session->device.complaints;
         va_list arguments;
         va_start(arguments, format);
-        cs_text_printf(out, "%s: ", place.message);
+        cs_text_printf(out, "%s: ", place.text);
         cs_text_vprintf(out, format, arguments);
         cs_text_add(out, "\n");
         va_end(arguments);
@@ -177,14 +179,14 @@ static bool run_program(cuda_session *session, record_result *result, cs_error *
     }
     session->socket = ends[0];
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    word_list command = {0};
-    word_list settings = {0};
-    words_add(&command, session->request->name);
-    words_extend(&command, &session->request->arguments);
-    words_printf(&settings, CUDA_CHANNEL_VARIABLE "=%d,%d", ends[1], device->memory.fd);
-    pid_t process = process_start(session->build.program, &command, &settings, error);
-    words_free(&command);
-    words_free(&settings);
+    cs_words command = {0};
+    cs_words settings = {0};
+    cs_words_add(&command, session->request->name);
+    cs_words_extend(&command, &session->request->arguments);
+    cs_words_printf(&settings, CUDA_CHANNEL_VARIABLE "=%d,%d", ends[1], device->memory.fd);
+    pid_t process = child_start(session->build.program, &command, &settings, error);
+    cs_words_free(&command);
+    cs_words_free(&settings);
     close(ends[1]);
     if (process > 0) {
         serve(session);
@@ -194,7 +196,7 @@ static bool run_program(cuda_session *session, record_result *result, cs_error *
         return false;
     }
     int signal_number;
-    result->status = process_wait(process, &signal_number);
+    result->status = child_wait(process, &signal_number);
     if (result->status == 0 && (device->fault || session->has_unheeded_launch)) {
         result->status = EXIT_FAILURE;
     }

@@ -63,7 +63,7 @@ cuda_handler cuda_allocate, cuda_free, cuda_locate, cuda_copy, cuda_fill, cuda_m
 cuda_origin *cuda_origin_of(cuda_session *session);
 
 /* "add.cu:20" */
-cs_error cuda_show_origin(cuda_session *session);
+cs_string cuda_show_origin(cuda_session *session);
 
 /* The variable for the current allocation, named as its line of source names it. */
 uint32_t cuda_name_allocation(cuda_session *session, const char *storage, uint64_t bytes);

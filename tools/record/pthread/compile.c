@@ -1,7 +1,8 @@
 #define _GNU_SOURCE
 #include "record/pthread/compile.h"
 
-#include "cachesim/console.h"
+#include "cli/console.h"
+#include "record/bundled.h"
 #include "record/compiler.h"
 
 #include <fcntl.h>
@@ -64,16 +65,16 @@ bool is_cxx_source(const char *path) {
            cs_ends_with(path, ".c++") || cs_ends_with(path, ".C");
 }
 
-static const char *word_starting(const word_list *words, const char *prefix) {
+static const char *word_starting(const cs_words *words, const char *prefix) {
     for (size_t i = 0; i < words->count; i++) {
-        if (strncmp(words->words[i], prefix, strlen(prefix)) == 0) {
+        if (cs_starts_with(words->words[i], prefix)) {
             return words->words[i];
         }
     }
     return NULL;
 }
 
-static bool has_word(const word_list *words, const char *word) {
+static bool has_word(const cs_words *words, const char *word) {
     for (size_t i = 0; i < words->count; i++) {
         if (strcmp(words->words[i], word) == 0) {
             return true;
@@ -82,7 +83,7 @@ static bool has_word(const word_list *words, const char *word) {
     return false;
 }
 
-static bool links(const word_list *given) {
+static bool links(const cs_words *given) {
     static const char *const stops[] = {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", NULL};
     for (const char *const *stop = stops; *stop; stop++) {
         if (has_word(given, *stop)) {
@@ -97,7 +98,7 @@ static bool links(const word_list *given) {
     return false;
 }
 
-static bool needs_cxx_library(const word_list *given) {
+static bool needs_cxx_library(const cs_words *given) {
     static const char mangled[] = "\0_Z";
     for (size_t i = 0; i < given->count; i++) {
         const char *word = given->words[i];
@@ -110,7 +111,7 @@ static bool needs_cxx_library(const word_list *given) {
     return false;
 }
 
-static bool check_flags(const word_list *given, cs_error *error) {
+static bool check_flags(const cs_words *given, cs_error *error) {
     static const char *const refusals[][2] = {
         {"-fopenmp",
          "OpenMP cannot be recorded, since its library schedules the threads; use pthreads"},
@@ -134,23 +135,25 @@ static bool check_flags(const word_list *given, cs_error *error) {
            CS_FAIL(error, "-static: the recorder needs the shared C library");
 }
 
-static void add_instrumentation(const compiler_identity *compiler, word_list *command) {
+static void add_instrumentation(const compiler_identity *compiler, cs_words *command) {
     bool is_clang = compiler->family == COMPILER_CLANG;
-    words_add_all(command, is_clang ? clang_flags : gcc_flags);
+    cs_words_add_all(command, is_clang ? clang_flags : gcc_flags);
     if (is_clang && compiler->major >= 17) {
         /* Under it, a variable-length array has no location in the debug information. */
-        WORDS_ADD(command, "-Xclang", "-fexperimental-assignment-tracking=disabled");
+        CS_WORDS_ADD(command, "-Xclang", "-fexperimental-assignment-tracking=disabled");
     }
-    words_add_all(command, common_flags);
+    cs_words_add_all(command, common_flags);
 }
 
-bool instrumented_command(workshop *shop, const char *compiler, const word_list *given,
-                          word_list *command, cs_error *error) {
+bool instrumented_command(cs_temp_folder *temp, const char *compiler, const cs_words *given,
+                          cs_words *command, cs_error *error) {
     const char *preferred = getenv("CACHESIM_COMPILER");
     if (!compiler) {
-        compiler = preferred && *preferred ? preferred : process_exists("clang") ? "clang" : "gcc";
+        compiler = preferred && *preferred      ? preferred
+                   : cs_process_exists("clang") ? "clang"
+                                                : "gcc";
     }
-    if (!process_exists(compiler)) {
+    if (!cs_process_exists(compiler)) {
         return CS_FAIL(error, "there is no %s to compile with; install clang",
                        cs_excerpt_string(compiler).text);
     }
@@ -161,19 +164,19 @@ bool instrumented_command(workshop *shop, const char *compiler, const word_list 
     if (identity.family == COMPILER_NVCC) {
         return CS_FAIL(error, "nvcc is for .cu files; record C and C++ with clang or gcc");
     }
-    if (!workshop_unpack(shop, "tools/record/pthread/cachesim-marks.h", error)) {
+    if (!record_unpack(temp, "tools/record/pthread/cachesim-marks.h", error)) {
         return false;
     }
-    WORDS_ADD(command, compiler, "-g");
-    words_extend(command, given);
+    CS_WORDS_ADD(command, compiler, "-g");
+    cs_words_extend(command, given);
     add_instrumentation(&identity, command);
-    WORDS_ADD(command, "-idirafter", workshop_folder(shop));
-    words_printf(command, "-fmacro-prefix-map=%s/=", workshop_folder(shop));
+    CS_WORDS_ADD(command, "-idirafter", cs_temp_folder_name(temp));
+    cs_words_printf(command, "-fmacro-prefix-map=%s/=", cs_temp_folder_name(temp));
     if (!links(given)) {
         return true;
     }
-    const char *runtime = workshop_unpack(shop, "tools/record/pthread/cachesim-runtime.o", error);
-    WORDS_ADD(command, "-x", "none", runtime, "-no-pie", wrapping, "-lm", "-ldl",
-              needs_cxx_library(given) ? "-lstdc++" : NULL);
+    const char *runtime = record_unpack(temp, "tools/record/pthread/cachesim-runtime.o", error);
+    CS_WORDS_ADD(command, "-x", "none", runtime, "-no-pie", wrapping, "-lm", "-ldl",
+                 needs_cxx_library(given) ? "-lstdc++" : NULL);
     return runtime != NULL;
 }

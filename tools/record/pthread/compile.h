@@ -2,12 +2,13 @@
 #ifndef RECORD_PTHREAD_COMPILE_H
 #define RECORD_PTHREAD_COMPILE_H
 
-#include "record/workshop.h"
+#include "base/process.h"
+#include "base/temp_folder.h"
 
 /* Makes the command for the words that a user would give their own compiler. `compiler` may be
  * NULL. Free the command even on failure. */
-bool instrumented_command(workshop *shop, const char *compiler, const word_list *given,
-                          word_list *command, cs_error *error);
+bool instrumented_command(cs_temp_folder *temp, const char *compiler, const cs_words *given,
+                          cs_words *command, cs_error *error);
 
 bool is_cxx_source(const char *path);
 

@@ -1,7 +1,7 @@
 #define _GNU_SOURCE
 #include "record/pthread/names.h"
 
-#include "record/pthread/statement.h"
+#include "record/pthread/heap_names.h"
 
 #include <stdio.h>
 
@@ -37,8 +37,8 @@ static uint64_t hash_of(const char *string) {
 }
 
 static bool is_system_path(const char *path) {
-    return strncmp(path, "/usr/", strlen("/usr/")) == 0 ? strstr(path, "/include/") != NULL
-                                                        : strstr(path, "/include/c++/") != NULL;
+    return cs_starts_with(path, "/usr/") ? strstr(path, "/include/") != NULL
+                                         : strstr(path, "/include/c++/") != NULL;
 }
 
 static bool is_users(const source_place *place, const void *context) {
@@ -52,7 +52,7 @@ static bool is_users_call(const source_place *place, const void *context) {
 
 /* A file goes by its own name, unless another has taken that. */
 static const char *file_name(namer *names, const char *path) {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = cs_base_name(path);
     uint64_t *owner = slot_for(names, &names->files, hash_of(name));
     *owner = *owner ? *owner : hash_of(path);
     name = *owner == hash_of(path) ? name : path;
@@ -79,10 +79,9 @@ uint32_t name_object(namer *names, const data_object *object, const char *storag
     uint64_t *slot = slot_for(names, &names->variables, (uintptr_t)object);
     if (!*slot) {
         /* A library's symbol ends with its version. */
-        cs_error name;
-        cs_error_set(&name, "%.*s", (int)strcspn(object->name, "@"), object->name);
+        cs_string name = cs_string_of("%.*s", (int)strcspn(object->name, "@"), object->name);
         *slot =
-            1 + add_once(names, (cs_variable){name.message, storage, file_name(names, object->path),
+            1 + add_once(names, (cs_variable){name.text, storage, file_name(names, object->path),
                                               object->line, object->bytes, object->element_bytes});
     }
     return (uint32_t)*slot - 1;
@@ -98,9 +97,8 @@ uint32_t name_frame(namer *names, uint32_t entry_pc) {
     uint64_t *slot = slot_for(names, &names->variables, FRAME_KEY | entry_pc);
     if (!*slot) {
         const char *function = program_function(names->built, entry_pc);
-        cs_error name;
-        cs_error_set(&name, "(frame of %s)", function ? function : "an unnamed function");
-        *slot = 1 + add_once(names, (cs_variable){name.message, "stack", ""});
+        cs_string name = cs_string_of("(frame of %s)", function ? function : "an unnamed function");
+        *slot = 1 + add_once(names, (cs_variable){name.text, "stack", ""});
     }
     return (uint32_t)*slot - 1;
 }
@@ -119,12 +117,11 @@ uint32_t name_marked(namer *names, const char *name, uint64_t bytes, uint32_t pc
 static uint32_t add_block(namer *names, uint32_t pc, const source_place *place, uint64_t bytes) {
     const char *file = file_name(names, place->path);
     const char *text = cs_find_source_text(names->symbols, file);
-    cs_excerpt name =
-        text ? name_of_allocation(text, place->line, place->column) : (cs_excerpt){{0}};
+    cs_string name = text ? name_of_allocation(text, place->line, place->column) : (cs_string){{0}};
     uint64_t element_bytes = program_element_bytes(names->built, pc, name.text);
     if (!*name.text) {
-        (void)snprintf(name.text, sizeof name.text,
-                       *file ? "(heap from %.50s:%u)" : "(heap from a library)", file, place->line);
+        name = cs_string_of(*file ? "(heap from %.50s:%u)" : "(heap from a library)", file,
+                            place->line);
     }
     return add_once(names,
                     (cs_variable){name.text, "heap", file, place->line, bytes, element_bytes});

@@ -49,8 +49,7 @@ bool program_place(const program *built, uint32_t pc, place_test *wanted, const 
 
 /* A template's name in the debug information goes on with its arguments. */
 static inline bool is_function_named(const char *own, const char *name) {
-    return strncmp(own, name, strlen(name)) == 0 &&
-           (!own[strlen(name)] || own[strlen(name)] == '<');
+    return cs_starts_with(own, name) && (!own[strlen(name)] || own[strlen(name)] == '<');
 }
 
 bool program_has_function(const program *built, const char *name);

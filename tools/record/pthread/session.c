@@ -1,6 +1,7 @@
 /* One recording of a C or C++ program, from its sources to the facts about its trace. */
 #define _GNU_SOURCE
 #include "base/number.h"
+#include "record/child.h"
 #include "record/pthread/compile.h"
 #include "record/pthread/tracer.h"
 
@@ -36,18 +37,18 @@ static bool build(session *job, cs_error *error) {
                         "that, or record its sources",
                         job->path));
     }
-    word_list given = {0};
-    word_list command = {0};
-    job->path = workshop_path(&request->shop, "program", error);
-    words_add(&given, "-O2");
-    words_extend(&given, &request->sources);
-    words_extend(&given, &request->flags);
-    WORDS_ADD(&given, "-o", job->path);
+    cs_words given = {0};
+    cs_words command = {0};
+    job->path = cs_temp_folder_path(&request->temp, "program", error);
+    cs_words_add(&given, "-O2");
+    cs_words_extend(&given, &request->sources);
+    cs_words_extend(&given, &request->flags);
+    CS_WORDS_ADD(&given, "-o", job->path);
     bool ok = job->path &&
-              instrumented_command(&request->shop, request->compiler, &given, &command, error) &&
-              process_run(&command, &request->shop.settings, NULL, error);
-    words_free(&given);
-    words_free(&command);
+              instrumented_command(&request->temp, request->compiler, &given, &command, error) &&
+              cs_process_run(&command, &request->temp.settings, NULL, error);
+    cs_words_free(&given);
+    cs_words_free(&command);
     return ok;
 }
 
@@ -82,21 +83,21 @@ static bool run_program(session *job, cs_error *error) {
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
         return cs_fail_errno(error, "socketpair", errno);
     }
-    word_list command = {0};
-    word_list settings = {0};
+    cs_words command = {0};
+    cs_words settings = {0};
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    words_add(&command, job->request->name);
-    words_extend(&command, &job->request->arguments);
-    words_printf(&settings, CHANNEL_VARIABLE "=%d,%d", job->memory, ends[1]);
-    pid_t process = process_start(job->path, &command, &settings, error);
+    cs_words_add(&command, job->request->name);
+    cs_words_extend(&command, &job->request->arguments);
+    cs_words_printf(&settings, CHANNEL_VARIABLE "=%d,%d", job->memory, ends[1]);
+    pid_t process = child_start(job->path, &command, &settings, error);
     close(ends[1]);
     bool ok = process > 0 && listen_to(job, ends[0], error);
     close(ends[0]);
     if (process > 0) {
-        job->result->status = process_wait(process, &job->signal_number);
+        job->result->status = child_wait(process, &job->signal_number);
     }
-    words_free(&command);
-    words_free(&settings);
+    cs_words_free(&command);
+    cs_words_free(&settings);
     return ok;
 }
 

@@ -1,7 +1,6 @@
 #include "record/pthread/tracer.h"
 
-#include "record/pthread/atlas.h"
-#include "report/report.h"
+#include "record/pthread/address_map.h"
 #include "trace/recorded/references.h"
 
 #include <stdlib.h>
@@ -31,7 +30,7 @@ typedef struct {
 
 struct tracer {
     namer names;
-    atlas *memory;
+    address_map *memory;
     const channel *shared;
     trace_filter filter;
     record_result *result;
@@ -54,7 +53,7 @@ tracer *tracer_new(const program *built, const channel *shared, trace_filter fil
         return NULL;
     }
     trace->names = namer_new(built, &result->symbols);
-    trace->memory = atlas_new(&trace->names, shared);
+    trace->memory = address_map_new(&trace->names, shared);
     trace->shared = shared;
     trace->filter = filter;
     trace->result = result;
@@ -70,7 +69,7 @@ tracer *tracer_new(const program *built, const channel *shared, trace_filter fil
 
 void tracer_free(tracer *trace) {
     if (trace) {
-        atlas_free(trace->memory);
+        address_map_free(trace->memory);
         namer_free(&trace->names);
         cs_predictor_free(trace->predictor);
         cs_text_free(&trace->payload);
@@ -124,7 +123,7 @@ static uint32_t sync_site(tracer *trace, uint32_t pc) {
 /* Sites are numbered as they are first used, so these must be in the order of their records. */
 static void make_shortcut(tracer *trace, shortcut *way, const event *access) {
     unsigned kind = access->kind % EVENT_ORDERED;
-    extent place = atlas_find(trace->memory, access);
+    extent place = address_map_find(trace->memory, access);
     if (way->key != access->words[1] || way->place.variable != place.variable) {
         way->sync_site = access->kind & EVENT_ORDERED ? sync_site(trace, access->pc) : 0;
         for (unsigned part = CACHESIM_READ; part <= CACHESIM_WRITE; part++) {
@@ -209,9 +208,9 @@ static void tell_of_wait(tracer *trace, const event *stuck, uint64_t holder) {
     cs_text *out = &trace->deadlock;
     cs_site place = place_of(&trace->names, stuck->pc);
     cs_text_printf(out, "%sthread %u waits%s%s", out->length ? "; " : "", stuck->thread,
-                   *place.file ? " at " : "", cs_show_place(place.file, place.line).message);
+                   *place.file ? " at " : "", cs_show_place(place.file, place.line).text);
     if (stuck->size < CS_COUNT_OF(objects)) {
-        uint32_t variable = atlas_find(trace->memory, stuck).variable;
+        uint32_t variable = address_map_find(trace->memory, stuck).variable;
         const cs_symbols *symbols = trace->names.symbols;
         cs_text_printf(out, " for the %s in `%s`", objects[stuck->size],
                        symbols->failed ? "" : symbols->variables[variable].name);
@@ -231,8 +230,8 @@ static void take_name(tracer *trace, thread_state *thread, const event *next) {
         thread->name[cs_min(thread->name_length, LONGEST_NAME - 1)] = '\0';
         thread->name_length = 0;
         uint64_t bytes = thread->operand.address;
-        atlas_mark(trace->memory, next->address, bytes,
-                   name_marked(&trace->names, thread->name, bytes, next->pc));
+        address_map_mark(trace->memory, next->address, bytes,
+                         name_marked(&trace->names, thread->name, bytes, next->pc));
         memset(trace->shortcuts, 0, sizeof trace->shortcuts);
     }
 }
@@ -240,7 +239,7 @@ static void take_name(tracer *trace, thread_state *thread, const event *next) {
 static void take_marker(tracer *trace, const event *next) {
     thread_state *thread = &trace->threads[next->thread];
     unsigned parent = next->pc % MOST_THREADS;
-    atlas_follow(trace->memory, next, &thread->operand);
+    address_map_follow(trace->memory, next, &thread->operand);
     switch (next->kind) {
     case EVENT_OPERAND:
         thread->operand = *next;
@@ -248,11 +247,11 @@ static void take_marker(tracer *trace, const event *next) {
     case EVENT_ENTER:
         if (thread->wanted_from == SIZE_MAX &&
             is_wanted_code(trace, next->thread, thread->operand.pc)) {
-            thread->wanted_from = atlas_depth(trace->memory, next->thread);
+            thread->wanted_from = address_map_depth(trace->memory, next->thread);
         }
         break;
     case EVENT_LEAVE:
-        thread->wanted_from = atlas_depth(trace->memory, next->thread) < thread->wanted_from
+        thread->wanted_from = address_map_depth(trace->memory, next->thread) < thread->wanted_from
                                   ? SIZE_MAX
                                   : thread->wanted_from;
         break;

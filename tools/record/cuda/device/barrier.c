@@ -69,7 +69,7 @@ static bool check_absent(const gpu_warp *warp, uint32_t waiting, const gpu_frame
         cs_add_fact(device->symbols, CS_FACT_NOTE,
                     "%s: it ends without reaching this barrier. A GPU goes on without it, but "
                     "CUDA asks that all the threads of a block reach each __syncthreads()",
-                    gpu_show_culprit(culprit).message);
+                    gpu_show_culprit(culprit).text);
     }
     return true;
 }
@@ -87,7 +87,7 @@ static bool check_warp(const gpu_warp *warp, const gpu_frame *host, uint32_t *wa
                 CUDA_LAUNCH_FAILURE,
                 "it waits at this barrier, and other threads of its block at "
                 "another, at %s\n%s",
-                gpu_show_line(warp->run, barrier).message, advice);
+                gpu_show_line(warp->run, barrier).text, advice);
         }
         *waiting |= group->lanes;
     }

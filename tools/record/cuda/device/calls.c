@@ -1,25 +1,10 @@
 /* Frames. A function's parameters and local variables are in each lane's stack. */
+#include "base/array.h"
 #include "record/cuda/device/warp.h"
 
 #include <stdlib.h>
 
 enum { MOST_DEPTH = 1024, FRAME_ALIGNMENT = 16, MOST_REGISTER_BYTES = 1 << 26 };
-
-/* New bytes are zeros, so that a run never depends on the host's allocator. */
-static bool reserve(void *array_pointer, size_t *capacity, size_t wanted, size_t element_bytes) {
-    uint8_t *array;
-    if (wanted <= *capacity) {
-        return true;
-    }
-    memcpy(&array, array_pointer, sizeof array);
-    array = realloc(array, 2 * wanted * element_bytes);
-    if (array) {
-        memset(array + *capacity * element_bytes, 0, (2 * wanted - *capacity) * element_bytes);
-        memcpy(array_pointer, &array, sizeof array);
-        *capacity = 2 * wanted;
-    }
-    return array != NULL;
-}
 
 static bool reserve_stack(gpu_warp *warp, uint32_t top) {
     if (warp->stack && top <= warp->stack_bytes) {
@@ -74,9 +59,9 @@ bool gpu_enter(gpu_warp *warp, ptx_function *function, const ptx_instruction *ca
                          function->shown, MOST_DEPTH);
     }
     /* A quick instruction may read one operand that it does not have. */
-    if (!reserve(&warp->frames, &warp->frame_capacity, warp->depth + 1, sizeof *warp->frames) ||
-        !reserve(&warp->registers, &warp->register_capacity,
-                 registers + function->register_bytes + PTX_WIDE_BYTES, 1) ||
+    if (!CS_EXTEND(warp->frames, warp->frame_capacity, warp->depth + 1) ||
+        !CS_EXTEND(warp->registers, warp->register_capacity,
+                   registers + function->register_bytes + PTX_WIDE_BYTES) ||
         !reserve_stack(warp, top)) {
         gpu_give_up(warp->run->device, "out of memory");
         return false;
@@ -136,6 +121,6 @@ bool gpu_call(gpu_warp *warp, const ptx_instruction *call, uint32_t lanes) {
     }
     gpu_give_up(warp->run->device,
                 "%s: the device function %s is not supported, or is defined in another file",
-                gpu_show_culprit(culprit).message, function->shown);
+                gpu_show_culprit(culprit).text, function->shown);
     return false;
 }

@@ -90,7 +90,7 @@ bool gpu_trap(gpu_warp *warp, ptx_instruction *instruction, uint32_t lanes) {
 
 bool gpu_refuse(gpu_warp *warp, ptx_instruction *instruction, uint32_t lanes) {
     gpu_give_up(warp->run->device, "%s: '%s' is not supported; cachesim-cuda(7) lists what is",
-                gpu_show_culprit((gpu_culprit){warp, instruction, cs_lowest_bit(lanes)}).message,
+                gpu_show_culprit((gpu_culprit){warp, instruction, cs_lowest_bit(lanes)}).text,
                 cs_excerpt_string(instruction->opcode).text);
     return false;
 }

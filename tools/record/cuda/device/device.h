@@ -69,6 +69,6 @@ void gpu_give_up(gpu_device *device, const char *format, ...) CS_PRINTF(2, 3);
 bool gpu_is_news(gpu_device *device, uint64_t key);
 
 /* "d_a (allocated at add.cu:20)" */
-cs_error gpu_show_region(const gpu_device *device, const gpu_region *region);
+cs_string gpu_show_region(const gpu_device *device, const gpu_region *region);
 
 #endif

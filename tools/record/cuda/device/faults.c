@@ -1,7 +1,6 @@
 /* What the user is told when a kernel goes wrong. */
 #include "base/number.h"
 #include "record/cuda/device/warp.h"
-#include "report/gpu_report.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -30,16 +29,14 @@ bool gpu_is_news(gpu_device *device, uint64_t key) {
     return count < MOST_WARNINGS;
 }
 
-cs_error gpu_show_region(const gpu_device *device, const gpu_region *region) {
+cs_string gpu_show_region(const gpu_device *device, const gpu_region *region) {
     const cs_variable *variable = &device->symbols->variables[region->variable];
-    cs_error shown;
-    cs_error_set(
-        &shown, "%s (%s%s)", variable->name, *variable->file ? "allocated at " : variable->storage,
-        *variable->file ? cs_show_place(variable->file, variable->line).message : " memory");
-    return shown;
+    return cs_string_of(
+        "%s (%s%s)", variable->name, *variable->file ? "allocated at " : variable->storage,
+        *variable->file ? cs_show_place(variable->file, variable->line).text : " memory");
 }
 
-cs_error gpu_show_line(const gpu_run *run, const ptx_instruction *instruction) {
+cs_string gpu_show_line(const gpu_run *run, const ptx_instruction *instruction) {
     const char *file = run->kernel->program->module->files[instruction->file].name;
     return cs_show_place(file && instruction->line ? file : "an unknown line", instruction->line);
 }
@@ -48,33 +45,31 @@ static unsigned thread_of(gpu_culprit culprit) {
     return culprit.warp->index * CS_LANES + culprit.lane;
 }
 
-cs_error gpu_show_culprit(gpu_culprit culprit) {
+cs_string gpu_show_culprit(gpu_culprit culprit) {
     const gpu_run *run = culprit.warp->run;
     const uint32_t *sides = run->launch->block;
     unsigned thread = thread_of(culprit);
-    cs_error shown;
-    cs_error_set(&shown, "kernel %s, block (%u,%u,%u), thread (%u,%u,%u), at %s", run->launch->name,
-                 run->block[0], run->block[1], run->block[2], thread % sides[0],
-                 thread / sides[0] % sides[1], thread / sides[0] / sides[1],
-                 gpu_show_line(run, culprit.instruction).message);
-    return shown;
+    return cs_string_of("kernel %s, block (%u,%u,%u), thread (%u,%u,%u), at %s", run->launch->name,
+                        run->block[0], run->block[1], run->block[2], thread % sides[0],
+                        thread / sides[0] % sides[1], thread / sides[0] / sides[1],
+                        gpu_show_line(run, culprit.instruction).text);
 }
 
 bool gpu_fault(gpu_culprit culprit, uint32_t code, const char *format, ...) {
     gpu_device *device = culprit.warp->run->device;
-    cs_error place = gpu_show_culprit(culprit);
+    cs_string place = gpu_show_culprit(culprit);
     cs_text message = {0};
     va_list arguments;
     va_start(arguments, format);
     cs_text_vprintf(&message, format, arguments);
     va_end(arguments);
-    cs_text_printf(&device->complaints, "fault in %s:\n", place.message);
+    cs_text_printf(&device->complaints, "fault in %s:\n", place.text);
     for (const char *line = cs_text_string(&message); *line; line += *line == '\n') {
         int length = (int)strcspn(line, "\n");
         cs_text_printf(&device->complaints, "  %.*s\n", length, line);
         line += length;
     }
-    cs_add_fact(device->symbols, CS_FACT_CUT_SHORT, "a fault in %s", place.message);
+    cs_add_fact(device->symbols, CS_FACT_CUT_SHORT, "a fault in %s", place.text);
     cs_text_free(&message);
     device->fault = code;
     return false;
@@ -107,16 +102,16 @@ static void advise_on_overrun(gpu_culprit culprit, const gpu_region *region, uns
 
 static void explain_miss(gpu_culprit culprit, const cs_pattern *kind, const gpu_region *region,
                          uint64_t address, cs_text *out) {
-    cs_error name = gpu_show_region(culprit.warp->run->device, region);
+    cs_string name = gpu_show_region(culprit.warp->run->device, region);
     int64_t element = (int64_t)(address - region->address) / kind->size;
     if (region->is_freed) {
-        cs_text_printf(out, "%s, which has been freed", name.message);
+        cs_text_printf(out, "%s, which has been freed", name.text);
     } else if (address < region->address) {
         cs_text_printf(out, "out of bounds: element %" PRId64 " of %s, before its start", element,
-                       name.message);
+                       name.text);
     } else {
         cs_text_printf(out, "out of bounds: element %s of %s, which has %s (%s bytes)",
-                       cs_show_count((uint64_t)element).text, name.message,
+                       cs_show_count((uint64_t)element).text, name.text,
                        cs_show_count(region->bytes / kind->size).text,
                        cs_show_count(region->bytes).text);
         advise_on_overrun(culprit, region, kind->space, out);
@@ -167,8 +162,8 @@ void gpu_warn_unwritten(gpu_culprit culprit, const gpu_region *region, uint64_t 
         cs_add_fact(device->symbols, CS_FACT_NOTE,
                     "%s: it reads element %s of %s, which nothing has written. Is a cudaMemcpy "
                     "or a cudaMemset missing, or too short?",
-                    gpu_show_culprit(culprit).message,
+                    gpu_show_culprit(culprit).text,
                     cs_show_count((address - region->address) / size).text,
-                    gpu_show_region(device, region).message);
+                    gpu_show_region(device, region).text);
     }
 }

@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
 #include "record/cuda/device/memory.h"
 
+#include "base/array.h"
+#include "base/host.h"
 #include "record/cuda/ptx/module.h"
 
 #include <errno.h>
@@ -38,12 +40,12 @@ gpu_region *gpu_nearest_region(const gpu_regions *regions, uint64_t address) {
 }
 
 gpu_region *gpu_add_region(gpu_regions *regions, gpu_region region) {
-    if (!ptx_grow(&regions->list, regions->count, sizeof region)) {
+    size_t index = regions_up_to(regions, region.address);
+    if (!CS_APPEND(regions->list, regions->count, region)) {
         return NULL;
     }
-    size_t index = regions_up_to(regions, region.address);
     gpu_region *place = &regions->list[index];
-    memmove(place + 1, place, (regions->count++ - index) * sizeof region);
+    memmove(place + 1, place, (regions->count - 1 - index) * sizeof region);
     *place = region;
     return place;
 }
@@ -64,10 +66,9 @@ static bool stretch(int fd) {
 }
 
 bool gpu_memory_open(gpu_memory *memory, uint64_t capacity, cs_error *error) {
-    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     *memory = (gpu_memory){.fd = memfd_create("cachesim-gpu", 0),
                            .top = GPU_MEMORY_BASE,
-                           .capacity = cs_min(capacity, physical)};
+                           .capacity = cs_min(capacity, cs_host_memory())};
     if (memory->fd >= 0 && stretch(memory->fd)) {
         memory->bytes = map(GPU_MEMORY_BYTES, MAP_SHARED, memory->fd);
         memory->written = map(GPU_MEMORY_BYTES / 8, MAP_PRIVATE | MAP_ANONYMOUS, -1);

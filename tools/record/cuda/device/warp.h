@@ -169,10 +169,10 @@ typedef struct {
 } gpu_culprit;
 
 /* "add.cu:7" */
-cs_error gpu_show_line(const gpu_run *run, const ptx_instruction *instruction);
+cs_string gpu_show_line(const gpu_run *run, const ptx_instruction *instruction);
 
 /* "kernel add, block (3,0,0), thread (232,0,0), at add.cu:7" */
-cs_error gpu_show_culprit(gpu_culprit culprit);
+cs_string gpu_show_culprit(gpu_culprit culprit);
 
 /* These return false. In the message, lines after the first give advice. */
 bool gpu_fault(gpu_culprit culprit, uint32_t code, const char *format, ...) CS_PRINTF(3, 4);

@@ -1,4 +1,5 @@
 /* Variables, parameters and registers. */
+#include "base/array.h"
 #include "record/cuda/ptx/parser.h"
 
 #define MOST_VARIABLE_BYTES (UINT64_C(1) << 34)
@@ -117,11 +118,11 @@ static void place(ptx_parser *parser, ptx_variable *variable) {
 void ptx_declare_variable(ptx_parser *parser, unsigned space, bool is_extern) {
     ptx_module *module = parser->module;
     declaration found = read_declaration(parser);
-    if (!ptx_grow(&module->variables, module->variable_count, sizeof *module->variables)) {
+    if (!CS_APPEND(module->variables, module->variable_count, (ptx_variable){0})) {
         ptx_fail(parser, "out of memory");
         return;
     }
-    ptx_variable *variable = &module->variables[module->variable_count];
+    ptx_variable *variable = &module->variables[module->variable_count - 1];
     *variable = (ptx_variable){
         .name = ptx_keep(parser, found.name),
         .space = (uint8_t)space,
@@ -129,7 +130,7 @@ void ptx_declare_variable(ptx_parser *parser, unsigned space, bool is_extern) {
         .is_dynamic = is_extern && space == CS_SHARED,
         .bytes = found.bytes,
     };
-    ptx_symbol symbol = {PTX_IS_VARIABLE, .value = module->variable_count++};
+    ptx_symbol symbol = {PTX_IS_VARIABLE, .value = module->variable_count - 1};
     if (!is_extern || variable->is_dynamic) { /* else its use is what gets reported */
         ptx_define(parser, found.name, symbol);
     }

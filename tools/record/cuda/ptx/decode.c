@@ -1,4 +1,5 @@
 /* From the text of one instruction to its decoded form. */
+#include "base/array.h"
 #include "record/cuda/ptx/operations.h"
 #include "record/cuda/ptx/parser.h"
 
@@ -27,7 +28,7 @@ struct opcode {
 void ptx_emit(ptx_parser *parser, ptx_instruction instruction) {
     ptx_function *function = &parser->function;
     if (function->length == PTX_MAX_INSTRUCTIONS ||
-        !ptx_grow(&function->code, function->length, sizeof instruction)) {
+        !CS_APPEND(function->code, function->length, instruction)) {
         ptx_fail(parser, "the function is past the limit of %d instructions", PTX_MAX_INSTRUCTIONS);
         return;
     }
@@ -35,7 +36,7 @@ void ptx_emit(ptx_parser *parser, ptx_instruction instruction) {
     instruction.line = parser->source_line;
     instruction.quick =
         instruction.execute == gpu_compute ? ptx_quick_for(&instruction, false) : NULL;
-    function->code[function->length++] = instruction;
+    function->code[function->length - 1] = instruction;
 }
 
 ptx_operand ptx_emit_step(ptx_parser *parser, ptx_scalar *scalar, ptx_type result, ptx_operand a,
@@ -172,10 +173,8 @@ static void read_barrier(ptx_parser *parser, draft *made) {
 }
 
 static void note_jump(ptx_parser *parser, ptx_token label) {
-    if (ptx_grow(&parser->jumps, parser->jump_count, sizeof *parser->jumps)) {
-        parser->jumps[parser->jump_count++] =
-            (ptx_jump){parser->function.length, label, parser->scope};
-    } else {
+    ptx_jump jump = {(uint32_t)parser->function.length, label, parser->scope};
+    if (!CS_APPEND(parser->jumps, parser->jump_count, jump)) {
         ptx_fail(parser, "out of memory");
     }
 }

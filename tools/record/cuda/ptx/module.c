@@ -1,25 +1,12 @@
 #include "record/cuda/ptx/module.h"
 
+#include "base/array.h"
+
 #include <stdlib.h>
 
-bool ptx_grow(void *array_pointer, size_t count, size_t element_bytes) {
-    void *array;
-    if (count && !cs_is_power_of_two(count)) {
-        return true;
-    }
-    memcpy(&array, array_pointer, sizeof array);
-    array = realloc(array, cs_max(2 * count, 1) * element_bytes);
-    if (array) {
-        memcpy(array_pointer, &array, sizeof array);
-    }
-    return array != NULL;
-}
-
 void *ptx_allocate(ptx_module *module, size_t bytes) {
-    if (!ptx_grow(&module->owned, module->owned_count, sizeof *module->owned)) {
-        return NULL;
-    }
-    return module->owned[module->owned_count++] = calloc(1, cs_max(bytes, 1));
+    bool ok = CS_APPEND(module->owned, module->owned_count, calloc(1, cs_max(bytes, 1)));
+    return ok ? module->owned[module->owned_count - 1] : NULL;
 }
 
 void ptx_free(ptx_module *module) {

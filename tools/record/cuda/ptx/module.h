@@ -191,9 +191,6 @@ bool ptx_is_system_path(const char *path);
 /* Memory that lasts as long as the module. NULL when it runs out. */
 void *ptx_allocate(ptx_module *module, size_t bytes);
 
-/* Makes room for one more in an array whose capacity is the next power of two. */
-bool ptx_grow(void *array_pointer, size_t count, size_t element_bytes);
-
 /* Sign-extends or truncates. */
 static inline uint64_t ptx_fit(uint64_t value, ptx_type type) {
     unsigned spare = 64U - type.bits;

@@ -1,4 +1,5 @@
 /* The structure of a module: its directives, its functions and their bodies. */
+#include "base/array.h"
 #include "record/cuda/ptx/parser.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static void read_files(ptx_parser *parser) {
         while (parser->token.kind == PTX_STRING) { /* a folder may come first */
             ptx_token text = ptx_advance(parser);
             const char *path = ptx_keep(parser, (ptx_token){.at = text.at + 1, text.length - 2});
-            file->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+            file->name = cs_base_name(path);
             file->path = path;
             file->is_system |= ptx_is_system_path(path);
         }
@@ -172,8 +173,7 @@ static size_t index_for(ptx_parser *parser, ptx_token name) {
     ptx_symbol symbol = ptx_look_up(parser, name);
     if (symbol.kind != PTX_IS_FUNCTION) {
         symbol = (ptx_symbol){PTX_IS_FUNCTION, .value = module->function_count};
-        if (ptx_grow(&module->functions, module->function_count, sizeof *module->functions)) {
-            module->functions[module->function_count++] = (ptx_function){0};
+        if (CS_APPEND(module->functions, module->function_count, (ptx_function){0})) {
             ptx_define(parser, name, symbol);
         } else {
             ptx_fail(parser, "out of memory");

@@ -57,7 +57,8 @@ typedef struct {
     cs_map constants; /* their offsets */
     cs_map opcodes;   /* their texts */
     ptx_scope *scopes;
-    uint32_t scope_count, scope;
+    size_t scope_count;
+    uint32_t scope;
 
     ptx_function function; /* the one being read */
     uint32_t frame_top;

@@ -1,4 +1,5 @@
 /* Names and their scopes, registers, and the pool of constants. */
+#include "base/array.h"
 #include "record/cuda/ptx/parser.h"
 
 #include <ctype.h>
@@ -6,12 +7,12 @@
 enum { MOST_REGISTER_BYTES = 1 << 25, MOST_CONSTANT_BYTES = 1 << 27 };
 
 void ptx_enter_scope(ptx_parser *parser) {
-    if (!ptx_grow(&parser->scopes, parser->scope_count, sizeof *parser->scopes)) {
+    if (CS_APPEND(parser->scopes, parser->scope_count,
+                  (ptx_scope){parser->scope, parser->frame_top})) {
+        parser->scope = (uint32_t)parser->scope_count - 1;
+    } else {
         ptx_fail(parser, "out of memory");
-        return;
     }
-    parser->scopes[parser->scope_count] = (ptx_scope){parser->scope, parser->frame_top};
-    parser->scope = parser->scope_count++;
 }
 
 void ptx_leave_scope(ptx_parser *parser) {

@@ -52,13 +52,11 @@ static void look_at_symbol(void *context, const char *name, const GElf_Sym *symb
             add_name(&found->foreign, found->file, "");
         }
         found->file = *name && !is_listed(own_objects, name, ".") ? name : NULL;
-    } else if (strcmp(name, "tsan.module_ctor") == 0 ||
-               strncmp(name, "_sub_I_00099", strlen("_sub_I_00099")) == 0) {
+    } else if (strcmp(name, "tsan.module_ctor") == 0 || cs_starts_with(name, "_sub_I_00099")) {
         *(*name == 't' ? &found->by_clang : &found->by_gcc) = true;
         found->file = NULL;
     } else if (symbol->st_shndx == SHN_UNDEF) {
-        if (strncmp(name, "GOMP_", strlen("GOMP_")) == 0 ||
-            strncmp(name, "__kmpc_", strlen("__kmpc_")) == 0) {
+        if (cs_starts_with(name, "GOMP_") || cs_starts_with(name, "__kmpc_")) {
             found->refusal = "OpenMP";
         } else if (is_listed(" thrd_create ", name, "@")) {
             found->refusal = "C11's <threads.h>";

@@ -44,7 +44,7 @@ enum { CALL_TICKS = 25 }; /* for reading a clock, yielding and the like */
 
 typedef enum { UNUSED, READY, BLOCKED, FINISHED } thread_state;
 
-typedef struct exit_chore exit_chore;
+typedef struct exit_handler exit_handler;
 
 typedef struct {
     unsigned id;
@@ -68,7 +68,7 @@ typedef struct {
 
     bool started, detached, has_keeper;
     void *(*routine)(void *), *argument, *result;
-    exit_chore *chores;
+    exit_handler *exit_handlers;
     pthread_t handle;
     void *thread_pointer, *tls_anchor;
     int keeper_phase;

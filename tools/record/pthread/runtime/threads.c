@@ -24,10 +24,10 @@ enum { LARGEST_MAIN_STACK = 1 << 30, KEEPER_PARKED = 1, KEEPER_RELEASED = 2 };
 /* The recorder finds each thread's other thread-local variables from this one. */
 __attribute__((visibility("default"))) __thread char cachesim_tls_anchor;
 
-struct exit_chore {
+struct exit_handler {
     void (*work)(void *);
     void *object;
-    exit_chore *next;
+    exit_handler *next;
 };
 
 static void (*key_destructors[PTHREAD_KEYS_MAX])(void *);
@@ -115,12 +115,12 @@ static int start_keeper(thread *of) {
     return failure;
 }
 
-static void do_chores(void) {
+static void run_exit_handlers(void) {
     thread *self = rt.current;
-    for (exit_chore *chore; (chore = self->chores);) {
-        self->chores = chore->next;
-        chore->work(chore->object);
-        free(chore);
+    for (exit_handler *handler; (handler = self->exit_handlers);) {
+        self->exit_handlers = handler->next;
+        handler->work(handler->object);
+        free(handler);
     }
 }
 
@@ -139,7 +139,7 @@ static void destroy_keys(void) {
 /* Also the cleanup handler that ends pthread_exit's unwinding. */
 static void end_thread(void *argument) {
     thread *self = argument;
-    do_chores();
+    run_exit_handlers();
     destroy_keys();
     rt_sync();
     rt_mark(EVENT_END, NULL, 0);
@@ -326,13 +326,13 @@ EXPORT int pthread_key_create(pthread_key_t *key, void (*destructor)(void *)) {
 }
 
 EXPORT int __cxa_thread_atexit(void (*work)(void *), void *object, void *module) {
-    exit_chore *chore = malloc(sizeof *chore);
+    exit_handler *handler = malloc(sizeof *handler);
     (void)module;
-    if (chore) {
-        *chore = (exit_chore){work, object, rt.current->chores};
-        rt.current->chores = chore;
+    if (handler) {
+        *handler = (exit_handler){work, object, rt.current->exit_handlers};
+        rt.current->exit_handlers = handler;
     }
-    return chore ? 0 : -1;
+    return handler ? 0 : -1;
 }
 
 void rt_adopt_main(void) {
@@ -368,7 +368,7 @@ static void *run_main(void *given) {
     }
     arguments[count] = NULL;
     int status = __real_main((int)count, arguments, environ);
-    do_chores();
+    run_exit_handlers();
     exit(status);
 }
 

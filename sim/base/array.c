@@ -1,0 +1,25 @@
+#include "base/array.h"
+
+#include "base/bits.h"
+
+#include <stdlib.h>
+
+static size_t room_for(size_t count) {
+    return count ? (size_t)1 << cs_bits_for(count) : 0;
+}
+
+bool cs_array_extend(void *items, size_t *count, size_t wanted, size_t item_bytes) {
+    char *bytes;
+    memcpy(&bytes, items, sizeof bytes);
+    if (wanted > room_for(*count)) {
+        bytes = wanted < SIZE_MAX / 2 / item_bytes ? realloc(bytes, room_for(wanted) * item_bytes)
+                                                   : NULL;
+        if (!bytes) {
+            return false;
+        }
+        memcpy(items, &bytes, sizeof bytes);
+    }
+    memset(bytes + *count * item_bytes, 0, (wanted - *count) * item_bytes);
+    *count = wanted;
+    return true;
+}

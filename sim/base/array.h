@@ -1,0 +1,21 @@
+/* A growing array is a pointer and a count, both zero at first; end it with free. Its room is the
+ * count rounded up to a power of two, so no capacity need be kept. The count may be lowered. */
+#ifndef CS_BASE_ARRAY_H
+#define CS_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* `items` is the address of the pointer. False, with nothing changed, when memory runs out. */
+bool cs_array_extend(void *items, size_t *count, size_t wanted, size_t item_bytes);
+
+/* Lengthens an array to at least `wanted` items, with zeros. */
+#define CS_EXTEND(items, count, wanted)                                                            \
+    ((wanted) <= (count) || cs_array_extend(&(items), &(count), wanted, sizeof *(items)))
+
+/* Adds an item; the value is evaluated afterwards, so it must not depend on the array. */
+#define CS_APPEND(items, count, ...)                                                               \
+    (cs_array_extend(&(items), &(count), (count) + 1, sizeof *(items)) &&                          \
+     ((items)[(count)-1] = (__VA_ARGS__), true))
+
+#endif

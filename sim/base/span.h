@@ -1,0 +1,42 @@
+/* A stretch of someone else's text, and the blanks in it. */
+#ifndef CS_BASE_SPAN_H
+#define CS_BASE_SPAN_H
+
+#include "base/encoding.h"
+
+typedef struct {
+    const char *at, *end;
+} cs_span;
+
+static inline size_t cs_span_length(cs_span span) {
+    return (size_t)(span.end - span.at);
+}
+
+/* The length of the blank at `at`, or 0. Pasting leaves no-break spaces, and joining files leaves
+ * byte-order marks. */
+static inline size_t cs_blank_length(const char *at, const char *end) {
+    if ((unsigned char)*at < 0x80) {
+        return *at == ' ' || *at == '\t';
+    }
+    if (end - at >= 2 && memcmp(at, CS_NO_BREAK_SPACE, 2) == 0) {
+        return 2;
+    }
+    return end - at >= 3 && memcmp(at, CS_BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+}
+
+static inline void cs_skip_blanks(cs_span *span) {
+    for (size_t length; span->at < span->end && (length = cs_blank_length(span->at, span->end));) {
+        span->at += length;
+    }
+}
+
+static inline cs_span cs_span_trim(cs_span span) {
+    cs_skip_blanks(&span);
+    const char *end = span.at;
+    for (cs_span rest = span; rest.at < rest.end; cs_skip_blanks(&rest)) {
+        end = ++rest.at;
+    }
+    return (cs_span){span.at, end};
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* What a warp's request does in a GPU: its sectors go through the caches of the one engine. */
+#ifndef CS_GPU_MEMORY_H
+#define CS_GPU_MEMORY_H
+
+#include "cache/cache.h"
+#include "gpu/coalescer.h"
+#include "gpu/counters.h"
+#include "machine/machine.h"
+
+typedef struct {
+    cs_gpu_counts counts;
+    cs_pattern sample; /* the first of its most wasteful requests; it has no lanes if none */
+    unsigned waste;    /* the sample's bytes moved for nothing, or its extra passes */
+    unsigned cost;     /* its sectors, or its passes */
+} cs_gpu_site;
+
+/* What has been worked out about one of a launch's patterns. */
+typedef struct {
+    cs_footprint *footprint;
+    cs_bank_use banks[CS_BANK_BYTES]; /* by the base's place in its word; no passes if not known */
+    unsigned lanes;
+} cs_pattern_facts;
+
+typedef struct {
+    cs_machine *machine;
+    cs_cache *constants[CS_MAX_CORES]; /* each is made when it is first used in a launch */
+    cs_pattern_facts *facts; /* CS_MAX_PATTERNS, and one for a request that is spelled out */
+    size_t facts_used;
+    cs_footprint *scratch;
+    cs_gpu_site *sites;
+    size_t site_count;
+} cs_gpu_memory;
+
+/* Free it even on failure. Later failures are the machine's. */
+bool cs_gpu_memory_start(cs_gpu_memory *memory, const cs_config *config, cs_error *error);
+void cs_gpu_memory_free(cs_gpu_memory *memory);
+
+/* NULL when memory runs out. */
+cs_gpu_site *cs_gpu_site_for(cs_gpu_memory *memory, uint32_t site);
+
+/* `slot` tells the resident warps apart, for their local memory. Returns the references. */
+unsigned cs_gpu_issue(cs_gpu_memory *memory, unsigned sm, unsigned slot,
+                      const cs_warp_request *request);
+
+/* Empties the L1s and constant caches of the first `sms`, and forgets the patterns. */
+void cs_gpu_memory_end_launch(cs_gpu_memory *memory, unsigned sms);
+
+#endif

@@ -1,0 +1,245 @@
+#include "gpu/scheduler.h"
+
+#include "base/array.h"
+#include "machine/engine.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    cs_thread_block threads;
+    uint32_t ready, waiting; /* a bit for each warp; with neither, the place is free */
+} resident_block;
+
+typedef struct {
+    resident_block *blocks;
+    unsigned resident;
+} multiprocessor;
+
+typedef struct {
+    cs_gpu_run *run;
+    cs_gpu_options options;
+    const cs_config *config;
+    cs_launch_reader reader;
+    multiprocessor sms[CS_MAX_CORES];
+    resident_block *places; /* of all the SMs */
+    unsigned per_sm, resident;
+    unsigned next_sm, sms_used;
+    uint64_t references;
+    bool is_full, malformed;
+    cs_gpu_counts earlier; /* of the launches before this one */
+} scheduler;
+
+void cs_gpu_run_free(cs_gpu_run *run) {
+    cs_gpu_memory_free(&run->memory);
+    free(run->launches);
+}
+
+/* The last request before the limit loses the lanes that are past it. */
+static void cut_to_limit(const scheduler *state, cs_warp_request *request) {
+    cs_pattern cut = *request->pattern;
+    uint64_t room = state->options.limit - state->references;
+    room = cut.action == CS_ATOMIC ? (room + 1) / 2 : room;
+    while (cs_bit_count(cut.lanes) > room) {
+        cut.lanes &= ~(1U << cs_highest_bit(cut.lanes));
+    }
+    request->spelled = cut;
+    request->pattern = &request->spelled;
+    request->number = CS_SPELLED_OUT;
+}
+
+/* A turn lasts until the warp has sent one request to the caches. */
+static void take_turn(scheduler *state, unsigned sm, resident_block *block, unsigned warp) {
+    cs_warp_reader *reader = &block->threads.warps[warp];
+    unsigned slot = (unsigned)(block - state->places) * CS_MAX_BLOCK_WARPS + warp;
+    cs_warp_request request;
+    while (cs_next_request(&state->reader, reader, &request)) {
+        if (request.number == CS_BARRIER_PATTERN) {
+            block->waiting |= 1U << warp;
+            break;
+        }
+        if (CS_UNLIKELY(state->options.limit - state->references < 2 * CS_LANES)) {
+            if (state->references >= state->options.limit) {
+                state->is_full = true;
+                return;
+            }
+            cut_to_limit(state, &request);
+        }
+        state->references += cs_gpu_issue(&state->run->memory, sm, slot, &request);
+        state->options.limit = cs_max(state->options.limit, state->references);
+        if (request.pattern->space != CS_SHARED) {
+            return;
+        }
+    }
+    state->malformed |= reader->bytes.malformed;
+    block->ready &= ~(1U << warp);
+    if (!block->ready) {
+        block->ready = block->waiting;
+        block->waiting = 0;
+        state->sms[sm].resident -= !block->ready;
+        state->resident -= !block->ready;
+    }
+}
+
+static bool must_stop(const scheduler *state) {
+    return state->is_full || state->malformed || state->run->memory.machine->failed;
+}
+
+/* Each SM gives each of its warps a turn. Staying with one SM for so long keeps its L1 in the
+ * host's caches. */
+static void step(scheduler *state) {
+    for (unsigned id = 0; id < state->sms_used; id++) {
+        multiprocessor *sm = &state->sms[id];
+        for (unsigned place = 0; sm->resident && place < state->per_sm; place++) {
+            CS_EACH_LANE(warp, sm->blocks[place].ready) {
+                take_turn(state, id, &sm->blocks[place], warp);
+            }
+        }
+    }
+}
+
+static void place_block(scheduler *state) {
+    unsigned sms = state->config->cores;
+    while (state->resident == sms * state->per_sm) {
+        if (must_stop(state)) {
+            return;
+        }
+        step(state);
+    }
+    while (state->sms[state->next_sm].resident == state->per_sm) {
+        state->next_sm = (state->next_sm + 1) % sms;
+    }
+    multiprocessor *sm = &state->sms[state->next_sm];
+    resident_block *block = sm->blocks;
+    while (block->ready) {
+        block++;
+    }
+    state->malformed |= !cs_claim_thread_block(&state->reader, &block->threads);
+    if (!state->malformed) {
+        block->ready = (uint32_t)cs_bit_range(0, block->threads.warp_count - 1);
+        sm->resident++;
+        state->resident++;
+        state->sms_used = (unsigned)cs_max(state->sms_used, state->next_sm + 1);
+        state->next_sm = (state->next_sm + 1) % sms;
+    }
+}
+
+static bool begin_launch(scheduler *state, cs_error *error) {
+    cs_gpu_run *run = state->run;
+    if (!CS_APPEND(run->launches, run->launch_count, (cs_launch_result){state->reader.launch})) {
+        return CS_OUT_OF_MEMORY(error);
+    }
+    cs_launch_result *result = &run->launches[run->launch_count - 1];
+    if (state->options.registers) {
+        result->launch.registers = (uint32_t)state->options.registers;
+    }
+    result->occupancy = cs_occupancy_of(&state->config->gpu, &result->launch);
+    state->per_sm = result->occupancy.blocks;
+    state->next_sm = state->sms_used = 0;
+    for (unsigned id = 0; id < state->config->cores; id++) {
+        state->sms[id] = (multiprocessor){state->places + id * state->config->gpu.blocks};
+    }
+    return state->per_sm ||
+           CS_FAIL(error, "kernel %s cannot run on the %s: one block needs more %s than an SM has",
+                   result->launch.name, state->config->gpu.name,
+                   cs_limit_names[result->occupancy.limit]);
+}
+
+static void end_launch(scheduler *state) {
+    cs_gpu_run *run = state->run;
+    cs_launch_result *result = &run->launches[run->launch_count - 1];
+    cs_gpu_counts total = {0};
+    for (size_t i = 0; i < run->memory.site_count; i++) {
+        cs_add_counts(total.of, run->memory.sites[i].counts.of, CS_GPU_COUNTERS);
+    }
+    for (unsigned i = 0; i < CS_GPU_COUNTERS; i++) {
+        result->counts.of[i] = total.of[i] - state->earlier.of[i];
+    }
+    state->earlier = total;
+    result->outcome = state->is_full ? (cs_outcome){.partial = true} : state->reader.outcome;
+    cs_gpu_memory_end_launch(&run->memory, state->sms_used);
+}
+
+static void add_work(scheduler *state) {
+    const cs_work *work = &state->reader.work;
+    cs_gpu_site *site = cs_gpu_site_for(&state->run->memory, work->site);
+    for (unsigned i = 0; site && i < CS_WORK_COUNTS; i++) {
+        site->counts.of[CS_GPU_INSTRUCTIONS + i] += work->counts[i];
+    }
+}
+
+static bool run_entry(scheduler *state, cs_block *block, cs_error *error) {
+    cs_entry_type type = cs_take_entry(&state->reader, block);
+    state->malformed |= block->malformed;
+    if (type == CS_LAUNCH_ENTRY) {
+        state->is_full = state->references >= state->options.limit;
+        return state->is_full || begin_launch(state, error);
+    }
+    if (type == CS_THREAD_BLOCK_ENTRY) {
+        place_block(state);
+    }
+    while ((type == CS_WORK_ENTRY || type == CS_OUTCOME_ENTRY) && state->resident &&
+           !must_stop(state)) {
+        step(state);
+    }
+    if (type == CS_OUTCOME_ENTRY || state->is_full) {
+        end_launch(state);
+    } else if (type == CS_WORK_ENTRY) {
+        add_work(state);
+    }
+    return true;
+}
+
+static bool run_blocks(scheduler *state, cs_stream *stream, cs_recording *recording,
+                       cs_progress progress, cs_error *error) {
+    cs_block block;
+    if (!cs_recording_next_block(recording, &block, error)) {
+        return false;
+    }
+    if (block.type != CS_LAUNCHES_BLOCK) {
+        return CS_FAIL(error, "a GPU runs only the trace of a CUDA program; try -c desktop.yaml");
+    }
+    while (block.type == CS_LAUNCHES_BLOCK && !must_stop(state)) {
+        uint64_t before = state->references;
+        bool ok = block.at < block.end ? run_entry(state, &block, error)
+                                       : cs_recording_next_block(recording, &block, error);
+        if (!ok) {
+            return false;
+        }
+        if (progress.tick && state->references > before) {
+            progress.tick(progress.context, stream, state->references - before);
+        }
+    }
+    bool is_whole = block.type == CS_END_BLOCK && !state->reader.in_launch;
+    if (!cs_machine_finish(state->run->memory.machine, error) ||
+        !cs_recording_skip(recording, error)) {
+        return false;
+    }
+    return (!state->malformed && (is_whole || state->is_full) &&
+            state->reader.sites <= state->run->symbols->site_count) ||
+           CS_FAIL(error, "the recorded trace is corrupt: a block makes no sense");
+}
+
+bool cs_run_gpu(cs_gpu_run *run, const cs_config *config, cs_gpu_options options, cs_stream *stream,
+                cs_progress progress, cs_error *error) {
+    *run = (cs_gpu_run){0};
+    cs_recording *recording = cs_stream_recording(stream, 0, error);
+    if (!recording) {
+        return false;
+    }
+    run->symbols = cs_stream_info(stream, 0)->symbols;
+    size_t places = (size_t)config->cores * config->gpu.blocks;
+    scheduler state = {run, options, config, .places = calloc(places, sizeof *state.places)};
+    state.options.limit = options.limit ? options.limit : UINT64_MAX;
+    bool ok = cs_gpu_memory_start(&run->memory, config, error) &&
+              (state.places || CS_OUT_OF_MEMORY(error)) &&
+              (run_blocks(&state, stream, recording, progress, error) ||
+               CS_REWORD(error, "%s: %s", cs_stream_info(stream, 0)->name, error->message));
+    memcpy(run->copies, state.reader.copies, sizeof run->copies);
+    memcpy(run->copied_bytes, state.reader.copied_bytes, sizeof run->copied_bytes);
+    for (size_t i = 0; state.places && i < places; i++) {
+        cs_thread_block_free(&state.places[i].threads);
+    }
+    free(state.places);
+    cs_launch_reader_free(&state.reader);
+    return ok;
+}

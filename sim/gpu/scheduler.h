@@ -1,0 +1,38 @@
+/* Runs a CUDA trace on a GPU: blocks go to SMs as they have room, and resident warps take turns. */
+#ifndef CS_GPU_SCHEDULER_H
+#define CS_GPU_SCHEDULER_H
+
+#include "gpu/memory.h"
+#include "gpu/occupancy.h"
+#include "trace/stream.h"
+
+typedef struct {
+    cs_launch launch;
+    cs_occupancy occupancy;
+    cs_outcome outcome;
+    cs_gpu_counts counts;
+} cs_launch_result;
+
+typedef struct {
+    uint64_t limit;     /* of references; 0 for none */
+    uint64_t registers; /* of each thread, in place of the trace's; 0 for those */
+} cs_gpu_options;
+
+typedef struct {
+    cs_gpu_memory memory; /* the machine, and the counts of each site */
+    cs_launch_result *launches;
+    size_t launch_count;
+    uint64_t copies[CS_DIRECTIONS], copied_bytes[CS_DIRECTIONS];
+    const cs_symbols *symbols; /* the stream's */
+} cs_gpu_run;
+
+/* Runs the stream's one trace. Free the run even on failure. */
+bool cs_run_gpu(cs_gpu_run *run, const cs_config *config, cs_gpu_options options, cs_stream *stream,
+                cs_progress progress, cs_error *error);
+void cs_gpu_run_free(cs_gpu_run *run);
+
+static inline const cs_gpu_config *cs_gpu_of(const cs_gpu_run *run) {
+    return &cs_machine_config(run->memory.machine)->gpu;
+}
+
+#endif

@@ -1,0 +1,58 @@
+/* Where a line goes when it leaves a cache. */
+#include "machine/traffic.h"
+
+void cs_write_back(cs_level *owner, cs_level *via, const cs_removed *removed, bool stalls) {
+    cs_request write = {
+        .kind = CACHESIM_WRITE,
+        .stalls = cs_write_stalls(owner->machine, stalls),
+        .from = owner,
+    };
+    if (via == owner) {
+        owner->counts[CS_WRITEBACKS]++;
+    }
+    /* Each run of dirty sectors is one write, the highest first, as in Dinero IV. */
+    for (uint64_t sectors = removed->dirty_sectors; sectors;) {
+        unsigned last = cs_highest_bit(sectors);
+        uint64_t clean_below = ~sectors & cs_bit_range(0, last);
+        unsigned first = clean_below ? cs_highest_bit(clean_below) + 1 : 0;
+        sectors &= ~cs_bit_range(first, last);
+        write.address =
+            (removed->line << owner->line_shift) + ((uint64_t)first << owner->sector_shift);
+        write.size = (last - first + 1) << owner->sector_shift;
+        cs_send_down(via, &write);
+    }
+}
+
+cs_removed cs_take_out(cs_level *level, cs_cache *array, uint32_t slot, cs_removal why) {
+    cs_removed removed = cs_cache_remove(array, cs_cache_set(array, array->lines[slot]), slot);
+    CS_EMIT(level->machine, .type = CS_EVENT_REMOVE, .core = level->core, .level = level,
+            .line = removed.line, .detail = why, .flag = removed.status & CS_DIRTY);
+    return removed;
+}
+
+void cs_release(cs_level *level, const cs_removed *removed, cs_put put) {
+    if (level->is_coherent) {
+        cs_controller_release(level->core, removed->line, removed->status & CS_STATE_MASK, put);
+    }
+    CS_EMIT(level->machine, .type = CS_EVENT_RELEASE, .core = level->core, .level = level,
+            .line = removed->line);
+}
+
+void cs_evict(cs_eviction *victim, bool stalls) {
+    cs_level *level = victim->level;
+    bool dirty = victim->removed.status & CS_DIRTY;
+    assert(victim == level->core->evictions);
+    if (CS_UNLIKELY(level->exclusive_below) && !victim->recalled) {
+        cs_hand_down(victim, stalls);
+    } else if (dirty) {
+        victim->removed.status &= CS_STATE_MASK;
+        cs_write_back(level, level, &victim->removed, stalls);
+    }
+    victim->removed.status &= CS_STATE_MASK;
+    if (level->config->inclusion == CS_INCLUSIVE) {
+        dirty |= cs_back_invalidate(level, victim->removed.line, stalls);
+    }
+    level->core->evictions = victim->outer;
+    cs_release(level, &victim->removed,
+               dirty && level->faces_bus[CS_DATA_SIDE] ? CS_PUT_M : CS_PUT_S);
+}

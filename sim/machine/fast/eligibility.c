@@ -1,0 +1,189 @@
+/* The one list of what may take a shortcut. It names what is allowed, so that anything new gets the
+ * general path until someone adds it here. */
+#include "machine/fast/fast.h"
+#include "machine/fast/stack_array.h"
+
+enum {
+    ANY = CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR | CS_BATCH | CS_STACKS,
+    UNSTACKED = ANY & ~CS_STACKS,
+};
+
+/* A row allows some shortcuts for one value of a key, or for every value if that is NULL. A row for
+ * a section covers all its keys. A key that has no row allows them only while it is 0, false or its
+ * first choice; one that has rows allows nothing for a value that they leave out.
+ *
+ * The shortcuts give a policy's hooks no access, so list only a policy that does not look at it. */
+static const struct {
+    const char *key, *value;
+    unsigned shortcuts;
+} rows[] = {
+    {"cores", NULL, ANY},
+    {"word", NULL, ANY},
+    {"seed", NULL, ANY},
+    {"gpu", NULL, ANY},
+    {"memory.latency", NULL, ANY},
+    {"memory.interleave", NULL, ANY},
+    {"memory.banks", "1", ANY},
+    {"memory.banks", NULL, CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR},
+    {"coherence.protocol", NULL, ANY}, /* its table is judged by cs_is_idle_alone */
+    {"coherence.interconnect", "bus", ANY},
+    {"coherence.interconnect", "directory", CS_FILTER},
+    {"coherence.upgrade", NULL, ANY},
+    {"coherence.supplier", NULL, ANY},
+    {"coherence.latency", NULL, ANY},
+    {"coherence.directory", NULL, ANY},
+    {"coherence.network", NULL, ANY},
+    {"coherence.uncached", "0", ANY},
+    {"coherence.uncached", NULL, CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR},
+    {"coherence.flush_at_sync", "false", ANY},
+    {"coherence.flush_at_sync", "true", CS_FILTER | CS_STATELESS | CS_BATCH},
+    {"conventions.straddle", "split", ANY},
+    {"conventions.straddle", "first", ANY},
+    {"conventions.miss_order", "writeback-first", ANY},
+    {"conventions.miss_order", "fill-first", ANY},
+    {"conventions.full_line_write", "fetch", ANY},
+    {"conventions.full_line_write", "no-fetch", UNSTACKED},
+    {"conventions.flush_at_end", NULL, ANY},
+    {"conventions.write_buffer", "true", ANY},
+    {"conventions.write_buffer", "false", ANY & ~CS_BATCH},
+
+    {"caches.name", NULL, ANY},
+    {"caches.level", NULL, ANY},
+    {"caches.holds", "all", ANY},
+    {"caches.holds", "data", ANY},
+    {"caches.holds", "instructions", CS_FILTER | CS_STATELESS | CS_BATCH},
+    {"caches.shared", "false", ANY},
+    {"caches.shared", "true", UNSTACKED},
+    {"caches.size", NULL, ANY},
+    {"caches.line", NULL, ANY},
+    {"caches.ways", NULL, ANY},
+    {"caches.sector", "the line", ANY},
+    {"caches.latency", NULL, ANY},
+    {"caches.replacement", "lru", ANY},
+    {"caches.replacement", "fifo", UNSTACKED},
+    {"caches.replacement", "random", UNSTACKED},
+    {"caches.replacement", "plru", UNSTACKED},
+    {"caches.replacement", "lfu", UNSTACKED & ~CS_FILTER}, /* these two count every hit */
+    {"caches.replacement", "lfu-aging", UNSTACKED & ~CS_FILTER},
+    {"caches.write", "back", ANY},
+    {"caches.write", "through", UNSTACKED},
+    {"caches.allocate", "true", ANY},
+    {"caches.allocate", "false", UNSTACKED},
+    {"caches.read_through", "true", ANY},
+    {"caches.read_through", "false", ANY & ~CS_BATCH},
+    {"caches.inclusion", "non-inclusive", ANY},
+    {"caches.inclusion", "inclusive", CS_FILTER | CS_STATELESS},
+    {"caches.inclusion", "exclusive", CS_FILTER | CS_STATELESS},
+};
+
+/* A value as the rows spell it. */
+static cs_string value_of(const char *key, const cs_field *field, const void *record) {
+    const cs_cache_config *cache = record;
+    if (strcmp(key, "caches.sector") == 0 && cache->sector == cache->line) {
+        return (cs_string){"the line"};
+    }
+    if (strcmp(key, "caches.replacement") == 0 &&
+        cache->policy != cs_policy_table[cache->replacement]) {
+        return (cs_string){"the caller's own"};
+    }
+    uint64_t number = cs_field_number(field, record);
+    return field->type == CS_CHOICE ? cs_string_of("%s", field->choices[number])
+           : field->type == CS_FLAG ? cs_string_of("%s", number ? "true" : "false")
+                                    : cs_string_of("%llu", (unsigned long long)number);
+}
+
+static unsigned allowed_by_keys(const char *section, const cs_field *fields, const void *record);
+
+static unsigned allowed_by_key(const char *key, const cs_field *field, const void *record) {
+    bool has_rows = false;
+    for (size_t i = 0; i < CS_COUNT_OF(rows); i++) {
+        if (strcmp(rows[i].key, key) != 0) {
+            continue;
+        }
+        if (!rows[i].value || strcmp(rows[i].value, value_of(key, field, record).text) == 0) {
+            return rows[i].shortcuts;
+        }
+        has_rows = true;
+    }
+    if (field->type == CS_SECTION) {
+        return allowed_by_keys(key, field->fields, record);
+    }
+    return !has_rows && cs_field_is_zero(field, record) ? ANY : 0;
+}
+
+static unsigned allowed_by_keys(const char *section, const cs_field *fields, const void *record) {
+    unsigned allowed = ANY;
+    for (const cs_field *field = fields; field->key; field++) {
+        allowed &= allowed_by_key(
+            cs_string_of("%s%s%s", section, *section ? "." : "", field->key).text, field, record);
+    }
+    return allowed;
+}
+
+static bool is_first(const cs_config *config, unsigned index) {
+    return config->first[CS_DATA_SIDE] == (int)index ||
+           config->first[CS_INSTRUCTION_SIDE] == (int)index;
+}
+
+/* What the shortcuts need of a machine's shape, which no one key tells. */
+static unsigned allowed_by_shape(const cs_config *config) {
+    const cs_cache_config *top = config->caches;
+    bool is_coherent = cs_is_coherent(config);
+    unsigned allowed = !is_coherent || cs_is_idle_alone(&config->protocol) ? ANY : CS_FILTER;
+    for (unsigned index = 0; index < config->cache_count; index++) {
+        const cs_cache_config *cache = &config->caches[index];
+        /* In a batch, two paths may join below the first level, and nowhere else. */
+        if (is_first(config, index) ? cache->level != top->level || cache->shared != top->shared
+                                    : cache->holds != CS_HOLDS_ALL) {
+            allowed &= ~(unsigned)CS_BATCH;
+        }
+        /* A line's state follows from its dirty bit only in one private cache that writes back. */
+        if (is_coherent && !cache->shared &&
+            (index > 0 || cache->write != CS_WRITES_BACK || !cache->allocate)) {
+            allowed &= ~(unsigned)CS_ALONE_SO_FAR;
+        }
+    }
+    bool stacks_fit = config->cache_count == 1 && top->ways <= CS_MOST_STACKED_WAYS &&
+                      cs_is_power_of_two(top->sets) && top->line >= CS_SHORTEST_STACKED_LINE;
+    return stacks_fit ? allowed : allowed & ~(unsigned)CS_STACKS;
+}
+
+void cs_allow_shortcuts(cs_machine *machine) {
+    const cs_config *config = &machine->config;
+    cs_fast_machine *fast = &machine->fast;
+    unsigned by_machine = allowed_by_keys("", cs_config_fields, config) & allowed_by_shape(config);
+    fast->allowed = by_machine;
+    for (unsigned index = 0; index < config->cache_count; index++) {
+        const cs_cache_config *cache = &config->caches[index];
+        /* A hit tells the lower levels nothing, so only a first cache's own keys bind its filter.
+         */
+        unsigned own = by_machine & allowed_by_keys("caches", cs_cache_fields, cache);
+        bool can_filter =
+            is_first(config, index) && cache->line > 1 && cs_is_power_of_two(cache->sets);
+        fast->allowed_at[index] = can_filter ? own : own & ~(unsigned)CS_FILTER;
+        fast->allowed &= own;
+    }
+    fast->is_alone_so_far = config->cores == 0 && fast->allowed & CS_ALONE_SO_FAR;
+}
+
+void cs_choose_shortcuts(cs_core *core) {
+    cs_machine *machine = core->machine;
+    const cs_config *config = &machine->config;
+    bool sees_each_access = machine->is_watched || machine->has_clocks;
+    machine->fast.is_alone_so_far &= !sees_each_access;
+    core->fast.is_stateless = machine->fast.allowed & CS_STATELESS && !sees_each_access &&
+                              (config->cores == 1 || machine->fast.is_alone_so_far);
+    core->fast.batches = core->fast.is_stateless && machine->fast.allowed & CS_BATCH;
+    for (cs_level *level = core->levels; level < core->levels + config->cache_count; level++) {
+        const cs_cache_config *cache = level->config;
+        level->is_coherent = cs_has_states(config, level->index) && !core->fast.is_stateless;
+        level->fast.has_own_loop = core->fast.batches && level->cache->order &&
+                                   level->cache->sets_are_power_of_two && !level->fast.shadow &&
+                                   cache->write == CS_WRITES_BACK && cache->allocate;
+        bool words_cover = config->conventions.full_line_write == CS_FULL_WRITE_NO_FETCH &&
+                           config->word >= cache->line;
+        level->fast.own_loop_below = words_cover ? 0 : cache->line;
+    }
+    cs_set_up_filters(core,
+                      !machine->has_clocks && (!machine->observer_count || core->fast.batches));
+}

@@ -1,0 +1,70 @@
+/* The shortcuts. Each gives exactly the counts of the general path in access.c, and a property test
+ * holds it to that. eligibility.c has the one list of what may take them.
+ *
+ *   filter.c      A hit that changes only counts is recognised by one comparison, and tallied.
+ *   lone_core.c   A core that is alone runs no protocol, and keeps no states.
+ *   batch.c       Such a core's misses wait in a queue, and each level takes many at once.
+ *   lru_stacks.c  In a sweep, one stack of lines serves many LRU caches. */
+#ifndef CS_MACHINE_FAST_FAST_H
+#define CS_MACHINE_FAST_FAST_H
+
+#include "machine/engine.h"
+
+/* eligibility.c */
+
+/* The first looks at the config, before there are cores. The second is called for each new core,
+ * and again if anything changes that a shortcut depends on. */
+void cs_allow_shortcuts(cs_machine *machine);
+void cs_choose_shortcuts(cs_core *core);
+
+/* filter.c */
+
+void cs_set_up_filters(cs_core *core, bool open);
+
+/* Runs each record by a shortcut, or else by cs_run_record. */
+void cs_fast_feed(cs_machine *machine, cs_batch batch);
+
+/* Adds all that the shortcuts have put off to the counts. */
+void cs_fast_settle(cs_core *core);
+
+/* lone_core.c */
+
+/* Whether a core that is alone does nothing under this protocol but ask for what it misses. */
+bool cs_is_idle_alone(const cs_protocol *protocol);
+
+/* Whether a core that is alone so far still is, with its states as plain, after these records. */
+bool cs_stays_alone(cs_batch batch);
+
+/* Gives a core that was alone so far the states and transitions that it would have had. */
+void cs_expect_other_cores(cs_machine *machine);
+
+void cs_note_dirty_at_reset(cs_machine *machine);
+
+/* What the protocol would count for a line that comes in with no fill, if states were kept. */
+void cs_claim_without_states(cs_level *level, const cs_request *fill);
+
+/* batch.c */
+
+/* An access of the core's own, within one line. False if the general path must take it. */
+bool cs_batch_access(cs_level *first, unsigned kind, uint64_t address, uint64_t size);
+
+/* Runs references at a first level that has its own loop, up to one that starts elsewhere,
+ * straddles lines, covers one or finds an empty way. Gives the first that is left. */
+const cs_ref *cs_batch_run(cs_level *first, const cs_ref *ref, const cs_ref *end);
+
+/* Before anything else looks at the caches or their counts. */
+void cs_batch_drain(cs_core *core);
+
+/* NULL on failure. */
+CS_INLINE cs_core *cs_core_of(cs_machine *machine, const cs_ref *ref) {
+    return CS_LIKELY(ref->thread < machine->core_count) ? machine->cores[ref->thread]
+                                                        : cs_machine_core_for(machine, ref->thread);
+}
+
+CS_INLINE void cs_run_in_batch(cs_core *core, cs_batch batch, const cs_ref *ref) {
+    core->machine->thread = ref->thread;
+    core->machine->site = batch.sites ? batch.sites[ref - batch.refs] : 0;
+    cs_run_record(core, ref);
+}
+
+#endif

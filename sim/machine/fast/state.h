@@ -1,0 +1,55 @@
+/* What the shortcuts keep in a machine, a core and a level. fast.h says what each shortcut is. */
+#ifndef CS_MACHINE_FAST_STATE_H
+#define CS_MACHINE_FAST_STATE_H
+
+#include "cache/shadow_tags.h"
+#include "machine/inspect.h"
+#include "trace/ref.h"
+
+typedef enum {
+    CS_FILTER = 1,
+    CS_STATELESS = 2,
+    CS_ALONE_SO_FAR = 4,
+    CS_BATCH = 8,
+    CS_STACKS = 16,
+} cs_shortcut;
+
+enum { CS_QUEUE_LENGTH = 256, CS_SILENT_READ = 1, CS_SILENT_WRITE = 2 };
+
+/* For one kind of record at one core. */
+typedef struct {
+    const uint64_t *recent; /* for set s, [2s] is 1 + the line that such a record hits silently */
+    uint64_t set_mask;
+    uint32_t offset_mask, room; /* the mask is 0 if the filter is shut */
+    unsigned line_shift;
+    uint64_t tally; /* of the references that it has taken, which are not yet counted */
+    cs_level *level;
+} cs_filter;
+
+typedef struct {
+    uint64_t address, what; /* see batch.c */
+} cs_queued_request;
+
+typedef struct {
+    cs_shadow *shadow;        /* if misses are to be classed with no event */
+    bool has_own_loop;        /* in a batch */
+    uint32_t own_loop_below;  /* a miss of a size below this can stay in that loop */
+    uint8_t silent_hits[256]; /* by status: CS_SILENT_READ and CS_SILENT_WRITE */
+    uint64_t replacements[CS_REFERENCE_KINDS], dirty_replacements; /* not yet counted */
+} cs_fast_level;
+
+typedef struct {
+    cs_filter filters[CS_RECORD_KINDS];
+    bool is_stateless, batches;
+} cs_fast_core;
+
+typedef struct {
+    unsigned allowed,
+        allowed_at[CS_MAX_CACHES]; /* of cs_shortcut: by all keys, and by one cache's */
+    bool is_alone_so_far;
+    uint64_t dirty_at_reset; /* lines of the lone core's private cache */
+    size_t queued;
+    cs_queued_request queue[CS_QUEUE_LENGTH]; /* below the first level */
+} cs_fast_machine;
+
+#endif

@@ -1,0 +1,85 @@
+/* Looking at a machine: its counters, the lines that it holds, and its directory. A cache is its
+ * index in the config. Counters are up to date once the machine is settled or finished. */
+#ifndef CS_MACHINE_INSPECT_H
+#define CS_MACHINE_INSPECT_H
+
+#include "coherence/messages.h"
+#include "config/machine.h"
+#include "machine/counters.h"
+
+typedef struct cs_machine cs_machine;
+typedef struct cs_core cs_core;
+typedef struct cs_level cs_level; /* one cache, as one core sees it */
+
+enum { CS_ALL_CORES = CACHESIM_ALL_CORES, CS_VICTIM_SET = CS_MAX_LINES };
+
+const cs_config *cs_machine_config(const cs_machine *machine);
+unsigned cs_machine_cores(const cs_machine *machine);
+
+/* How many caches one of the config's stands for. */
+static inline unsigned cs_machine_copies(const cs_machine *machine, unsigned cache) {
+    return cs_machine_config(machine)->caches[cache].shared ? 1 : cs_machine_cores(machine);
+}
+
+/* `core` may be CS_ALL_CORES. */
+uint64_t cs_core_count(const cs_machine *machine, int core, unsigned counter);
+uint64_t cs_count_of(const cs_machine *machine, int core, cs_counter counter);
+
+/* Over all cores, and the second over all caches too. */
+uint64_t cs_cache_total(const cs_machine *machine, unsigned cache, unsigned counter);
+uint64_t cs_machine_total(const cs_machine *machine, unsigned counter);
+
+static inline uint64_t cs_core_total(const cs_machine *machine, unsigned counter) {
+    return cs_core_count(machine, CS_ALL_CORES, counter);
+}
+
+/* The time on the core that runs a thread, in a machine that has clocks and all its cores. */
+uint64_t cs_thread_clock(const cs_machine *machine, unsigned thread);
+
+/* What belongs to no one core. */
+typedef struct {
+    uint64_t memory[CS_MEMORY_COUNTERS];
+    uint64_t bus_bytes;
+    uint64_t transitions[CS_MAX_STATES][CS_MAX_STATES]; /* from one state, to another */
+} cs_shared_counts;
+
+const cs_shared_counts *cs_machine_counts(const cs_machine *machine);
+uint64_t cs_bank_accesses(const cs_machine *machine, unsigned bank);
+uint64_t cs_bus_transactions(const cs_machine *machine); /* write-backs included */
+
+/* All zeros on a bus. */
+const cs_traffic *cs_network_traffic(const cs_machine *machine);
+
+/* These need a directory. Under first touch, a page that has no home goes to `core`. */
+size_t cs_directory_entries(const cs_machine *machine);
+cs_directory_entry cs_directory_entry_at(const cs_machine *machine, uint64_t address);
+unsigned cs_home_at(cs_machine *machine, uint64_t address, unsigned core);
+
+/* A line in a cache. */
+typedef struct {
+    unsigned core, cache;
+    bool in_victim_cache, dirty;
+    uint32_t set, way;
+    uint64_t tag, address;
+    const char *state;                     /* NULL outside a protocol */
+    uint64_t valid_sectors, dirty_sectors; /* a bit each, if the cache has sectors */
+} cs_held_line;
+
+typedef void cs_line_visitor(void *context, const cs_held_line *line);
+
+/* These visit the lines of one set, or of all, the next victim last. CS_VICTIM_SET stands for the
+ * victim cache. False without memory. */
+bool cs_visit_set(const cs_machine *machine, unsigned core, unsigned cache, uint32_t set,
+                  cs_line_visitor *visit, void *context);
+bool cs_visit_lines(const cs_machine *machine, cs_line_visitor *visit, void *context);
+
+/* False if neither the cache nor its victim cache has the address. */
+bool cs_find_line(const cs_machine *machine, unsigned core, unsigned cache, uint64_t address,
+                  cs_held_line *line);
+
+/* What an event's pointers stand for. */
+unsigned cs_core_id(const cs_core *core);
+unsigned cs_level_cache(const cs_level *level);
+unsigned cs_level_core(const cs_level *level);
+
+#endif

@@ -1,0 +1,115 @@
+/* Cache maintenance, outside any reference: cleaning lines, invalidating them, and the like. */
+#include "machine/fast/fast.h"
+
+#include <stdlib.h>
+
+typedef void operation(cs_level *level, cs_cache *array, uint32_t slot, bool stalls);
+
+static void copy_back(cs_level *level, cs_cache *array, uint32_t slot, bool stalls) {
+    if (!(array->status[slot] & CS_DIRTY)) {
+        return;
+    }
+    cs_removed contents = cs_cache_contents(array, slot);
+    array->status[slot] &= CS_STATE_MASK;
+    if (array->sectors) {
+        array->sectors[slot].dirty = 0;
+    }
+    cs_cache_forget_recent(array, cs_cache_set(array, contents.line));
+    cs_write_back(level, level, &contents, stalls);
+}
+
+static void discard(cs_level *level, cs_cache *array, uint32_t slot, bool stalls) {
+    cs_removed removed = cs_take_out(level, array, slot, CS_DISCARDED);
+    if (level->config->inclusion == CS_INCLUSIVE) {
+        cs_back_invalidate(level, removed.line, stalls);
+    }
+    cs_release(level, &removed, CS_PUT_S);
+}
+
+/* The order shows in the levels below, so it is Dinero IV's: the last set first, oldest first. */
+static void apply_to_array(cs_level *level, cs_cache *array, operation *operate, bool stalls) {
+    uint32_t *slots = malloc(array->ways * sizeof *slots);
+    if (!slots) {
+        cs_machine_out_of_memory(level->machine);
+        return;
+    }
+    for (uint32_t set = array->sets; set-- > 0;) {
+        uint32_t count = cs_cache_list(array, set, slots);
+        for (uint32_t i = 0; i < count; i++) {
+            if (array->partial_tags[slots[i]]) {
+                operate(level, array, slots[i], stalls);
+            }
+        }
+    }
+    free(slots);
+}
+
+static void apply_to_all(cs_level *level, operation *operate, bool stalls) {
+    apply_to_array(level, level->cache, operate, stalls);
+    if (level->victim_cache) {
+        apply_to_array(level, level->victim_cache, operate, stalls);
+    }
+}
+
+static void apply_to_bytes(cs_level *level, const cs_ref *record, operation *operate) {
+    uint64_t last = cs_last_byte(record->address, cs_max(record->size, 1)) >> level->line_shift;
+    uint64_t line = record->address >> level->line_shift;
+    do {
+        uint32_t slot;
+        cs_cache *array = cs_level_find(level, line, &slot);
+        if (array) {
+            operate(level, array, slot, false);
+        }
+    } while (line++ != last);
+}
+
+void cs_maintain(cs_core *core, const cs_ref *record) {
+    cs_machine *machine = core->machine;
+    bool copies = record->kind == CACHESIM_COPY_BACK || record->kind == CACHESIM_COPY_BACK_ALL;
+    bool whole = record->kind == CACHESIM_COPY_BACK_ALL || record->kind == CACHESIM_INVALIDATE_ALL;
+    cs_batch_drain(core);
+    for (unsigned index = 0; index < machine->config.cache_count; index++) {
+        for (unsigned id = 0; id < cs_machine_copies(machine, index); id++) {
+            cs_core *owner = machine->config.caches[index].shared ? core : machine->cores[id];
+            if (whole) {
+                apply_to_all(&owner->levels[index], copies ? copy_back : discard, false);
+            } else {
+                apply_to_bytes(&owner->levels[index], record, copies ? copy_back : discard);
+            }
+        }
+    }
+}
+
+void cs_flush_private(cs_core *core) {
+    cs_batch_drain(core);
+    for (cs_level *level = core->levels; level < core->levels + core->machine->config.cache_count;
+         level++) {
+        if (!level->config->shared) {
+            apply_to_all(level, copy_back, true);
+            apply_to_all(level, discard, true);
+        }
+    }
+}
+
+void cs_machine_evict(cs_machine *machine, unsigned id, uint64_t address) {
+    cs_core *core = machine->cores[id];
+    assert(!core->fast.is_stateless);
+    for (cs_level *level = core->levels; level < core->levels + core->machine->config.cache_count;
+         level++) {
+        uint32_t slot;
+        cs_cache *array = cs_level_find(level, address >> level->line_shift, &slot);
+        if (array && !level->config->shared) {
+            cs_eviction victim = {cs_take_out(level, array, slot, CS_EVICTED), level, false,
+                                  core->evictions};
+            level->counts[CS_EVICTIONS]++;
+            core->evictions = &victim;
+            cs_evict(&victim, false);
+        }
+    }
+}
+
+void cs_machine_force_state(cs_machine *machine, unsigned id, uint64_t address, unsigned state) {
+    cs_core *core = machine->cores[id];
+    uint64_t line = address >> core->coherent[0]->line_shift;
+    cs_controller_change(core, line, cs_coherence_state(core, line, NULL), state);
+}

@@ -1,0 +1,67 @@
+/* Loading lines ahead of need: into the cache, as its prefetcher predicts, or into a stream buffer.
+ * The core waits for neither. */
+#include "machine/engine.h"
+
+bool cs_use_prefetched(cs_level *level, const cs_request *request, uint32_t slot) {
+    if (slot == CS_NO_SLOT) {
+        return false;
+    }
+    uint64_t used = level->cache->sectors[slot].unused & cs_level_sectors(level, request);
+    level->cache->sectors[slot].unused &= ~used;
+    level->counts[CS_PREFETCHES_USED] += cs_bit_count(used);
+    return used != 0;
+}
+
+static unsigned fill_kind(const cs_request *trigger) {
+    return trigger->kind == CACHESIM_FETCH ? CACHESIM_FETCH : CACHESIM_READ;
+}
+
+/* What is there already is only refreshed. */
+static void prefetch(cs_level *level, const cs_request *trigger, uint64_t address) {
+    cs_demand demand = {0};
+    cs_request request = {
+        .address = address & ~(uint64_t)(level->config->sector - 1),
+        .size = level->config->sector,
+        .kind = (uint8_t)fill_kind(trigger),
+        .purpose = CS_PREFETCH,
+        .demand = level->config->shared ? NULL : &demand,
+    };
+    demand.request = &request;
+    if (cs_is_uncached(level->machine, request.address)) {
+        return;
+    }
+    cs_lookup found = cs_probe(level, &request);
+    CS_EMIT(level->machine, .type = CS_EVENT_LOOKUP, .core = level->core, .level = level,
+            .request = &request, .line = found.line, .flag = found.hit);
+    if (found.hit) {
+        cs_touch(level, &request, found);
+    } else if (!level->victim_cache || !cs_victim_cache_swap(level, &request, &found)) {
+        level->counts[CS_PREFETCHES]++;
+        cs_load(level, &request, found);
+    }
+}
+
+void cs_prefetch(cs_level *level, const cs_request *trigger, bool hit, bool is_first_use) {
+    cs_trigger seen = {cs_access_of(level, trigger), hit, is_first_use, level->config->sector};
+    uint64_t addresses[CS_MAX_PREFETCH_DEGREE];
+    unsigned count = level->prefetcher->predict(level->prefetcher_state, &seen, addresses);
+    assert(count <= CS_MAX_PREFETCH_DEGREE);
+    for (unsigned i = 0; i < count; i++) {
+        prefetch(level, trigger, addresses[i]);
+    }
+}
+
+void cs_refill_stream(cs_level *level, const cs_request *trigger, cs_stream_step step) {
+    for (unsigned i = 0; i < step.loads; i++) {
+        cs_request load = {
+            .address = (step.first + i) << level->line_shift,
+            .size = level->config->line,
+            .kind = (uint8_t)fill_kind(trigger),
+            .from = level,
+        };
+        if (!cs_is_uncached(level->machine, load.address)) {
+            level->counts[CS_PREFETCHES]++;
+            cs_send_down(level, &load);
+        }
+    }
+}

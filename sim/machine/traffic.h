@@ -1,0 +1,72 @@
+/* What each step of an access adds to the counts of traffic and cycles. The general path and the
+ * shortcuts all come here: the first with a `count` of 1, and the others with many at once.
+ *
+ * `stalls` says that the core waits for the step. */
+#ifndef CS_MACHINE_TRAFFIC_H
+#define CS_MACHINE_TRAFFIC_H
+
+#include "machine/engine.h"
+
+CS_INLINE void cs_charge(cs_core *core, bool stalls, uint64_t cycles) {
+    core->counts[CS_CYCLES] += stalls ? cycles : 0;
+}
+
+/* Whether the core also waits for a write that such a step sends down. */
+CS_INLINE bool cs_write_stalls(const cs_machine *machine, bool stalls) {
+    return stalls && !machine->config.conventions.write_buffer;
+}
+
+CS_INLINE void cs_count_references(cs_core *core, unsigned kind, uint64_t count) {
+    core->counts[core->first[cs_side_of(kind)] ? CS_REFERENCES : CS_SKIPPED] += count;
+    core->counts[CS_INSTRUCTIONS] += kind == CACHESIM_FETCH ? count : 0;
+}
+
+CS_INLINE void cs_count_accesses(cs_level *level, unsigned kind, uint64_t count, bool stalls) {
+    level->counts[CS_READS + kind] += count;
+    cs_charge(level->core, stalls, count * level->config->latency);
+}
+
+/* Without read-through, a read that misses looks the line up again after the fill. */
+CS_INLINE void cs_count_misses(cs_level *level, unsigned kind, uint64_t count, bool stalls) {
+    level->counts[CS_READ_MISSES + kind] += count;
+    if (CS_UNLIKELY(!level->config->read_through) && kind != CACHESIM_WRITE) {
+        cs_charge(level->core, stalls, count * level->config->latency);
+    }
+}
+
+/* Requests of one kind leave a cache, with this many bytes in all. */
+CS_INLINE void cs_count_sent(cs_level *level, unsigned kind, uint64_t bytes) {
+    level->counts[kind == CACHESIM_WRITE ? CS_BYTES_WRITTEN : CS_BYTES_READ] += bytes;
+    if (level->faces_bus[cs_side_of(kind)]) {
+        level->machine->counts.bus_bytes += bytes;
+    }
+}
+
+/* And reach memory. */
+CS_INLINE void cs_count_memory(cs_core *core, unsigned kind, uint64_t count, uint64_t bytes,
+                               unsigned bank, bool stalls) {
+    cs_machine *machine = core->machine;
+    bool is_write = kind == CACHESIM_WRITE;
+    machine->counts.memory[is_write ? CS_MEMORY_WRITES : CS_MEMORY_READS] += count;
+    machine->counts.memory[is_write ? CS_MEMORY_BYTES_WRITTEN : CS_MEMORY_BYTES_READ] += bytes;
+    machine->banks[bank] += count;
+    cs_charge(core, stalls, count * machine->config.memory.latency);
+}
+
+/* A fill that crosses the bus counts as a command even where no protocol runs for it: because there
+ * is none, or the core has the line in another cache. `cause` is the kind of the reference. */
+CS_INLINE void cs_count_fill_commands(cs_core *core, unsigned cause, uint64_t count) {
+    unsigned command = core->fill_commands[cause == CACHESIM_WRITE];
+    core->last_private[cs_side_of(cause)]->counts[CS_SENT_BUS_RD + command] += count;
+}
+
+/* With clocks, a reference holds the bus from its first use of it to its end. */
+CS_INLINE void cs_note_bus_use(cs_core *core) {
+    cs_machine *machine = core->machine;
+    if (CS_UNLIKELY(machine->has_clocks) && !machine->bus_used) {
+        machine->bus_used = true;
+        machine->cycles_before_bus = core->counts[CS_CYCLES];
+    }
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* The results of a run on a GPU, for people and for programs. */
+#ifndef CS_REPORT_GPU_REPORT_H
+#define CS_REPORT_GPU_REPORT_H
+
+#include "gpu/scheduler.h"
+#include "report/report.h"
+
+/* text.c, advice.c */
+void cs_gpu_text(const cs_gpu_run *run, cs_text *out);
+void cs_gpu_advice(const cs_gpu_run *run, cs_text *out);
+
+/* result.c */
+
+/* A run's usual object, with "kernels", "copies" and "roofline". */
+json_t *cs_gpu_json(const cs_gpu_run *run);
+void cs_gpu_csv(const cs_gpu_run *run, cs_text *out);
+
+/* Adds every counter, and the rates that follow from them. The second makes cells of those, or
+ * their headings if `object` is NULL. */
+void cs_gpu_counts_json(const cs_gpu_counts *counts, json_t **object);
+void cs_gpu_counts_cells(const json_t *object, cs_table *table);
+
+/* attribution.c: the rows of --by, and their tables. */
+json_t *cs_gpu_by_json(const cs_gpu_run *run, cs_grouping grouping);
+void cs_gpu_by_text(const json_t *rows, cs_grouping grouping, cs_text *out);
+void cs_gpu_by_csv(const json_t *rows, cs_grouping grouping, cs_text *out);
+
+#endif

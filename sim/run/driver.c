@@ -1,0 +1,154 @@
+#include "run/driver.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+static bool needs_core_count(const cs_config *config) {
+    return !config->cores && cs_has_directory(config);
+}
+
+bool cs_needs_rereading(const cs_config *config) {
+    return needs_core_count(config) || cs_needs_opt_pass(config);
+}
+
+static bool suits_one_core(const cs_simulation *simulation) {
+    const cs_run_options *options = &simulation->options;
+    bool follows_each = options->attribute || options->sharing || options->check ||
+                        options->timed || options->observer;
+    return !simulation->config->cores && !cs_needs_rereading(simulation->config) && !follows_each &&
+           (options->has_one_thread || options->may_try_one_core);
+}
+
+static bool add_observers(cs_simulation *simulation, cs_error *error) {
+    const cs_run_options *options = &simulation->options;
+    cs_machine *machine = simulation->machine;
+    bool ok = (!options->classify || (simulation->classifier = cs_classifier_new(machine))) &&
+              (!options->attribute || (simulation->attribution = cs_attribution_new(machine))) &&
+              (!options->sharing || (simulation->contention = cs_contention_new(machine))) &&
+              (!options->timeline || (simulation->timeline = cs_timeline_new(machine)));
+    ok = (ok || CS_OUT_OF_MEMORY(error)) &&
+         (!options->check || (simulation->checker = cs_checker_new(machine, error)));
+    if (ok && options->observer) {
+        cs_machine_observe(machine, *options->observer);
+    }
+    return ok;
+}
+
+/* Keeps what opt has learnt. */
+static void free_machine(cs_simulation *simulation) {
+    cs_checker_free(simulation->checker);
+    cs_attribution_free(simulation->attribution);
+    cs_contention_free(simulation->contention);
+    free(simulation->timeline);
+    cs_classifier_free(simulation->classifier);
+    cs_machine_free(simulation->machine);
+    *simulation = (cs_simulation){simulation->config, simulation->options,
+                                  .cores = simulation->cores, .opt_pass = simulation->opt_pass};
+}
+
+/* Begins the first pass from `pass` on that this run needs. */
+static bool begin_pass(cs_simulation *simulation, cs_pass pass, cs_error *error) {
+    cs_config config = *simulation->config;
+    const cs_run_options *options = &simulation->options;
+    bool needed[] = {needs_core_count(&config), cs_needs_opt_pass(&config),
+                     suits_one_core(simulation), true};
+    while (!needed[pass]) {
+        pass++;
+    }
+    free_machine(simulation);
+    simulation->pass = pass;
+    /* Clocks decide where a limit falls in each file, so opt must see the whole of each. */
+    simulation->window =
+        pass == CS_LOOKING_AHEAD && options->timed ? (cs_window){0} : options->window;
+    if (pass == CS_COUNTING_CORES) {
+        return true;
+    }
+    if (needed[CS_COUNTING_CORES] || pass == CS_TRYING_ONE_CORE) {
+        config.cores = simulation->cores;
+    }
+    if (pass == CS_LOOKING_AHEAD) {
+        simulation->opt_pass = cs_opt_pass_new(&config, &simulation->machine, error);
+        return simulation->opt_pass != NULL;
+    }
+    const cs_future *futures =
+        simulation->opt_pass ? cs_opt_pass_futures(simulation->opt_pass) : NULL;
+    if (simulation->opt_pass && !futures) {
+        return CS_OUT_OF_MEMORY(error);
+    }
+    simulation->machine = cs_machine_new(&config, futures, error);
+    if (simulation->machine && options->timed) {
+        cs_machine_start_clocks(simulation->machine);
+    }
+    return simulation->machine && add_observers(simulation, error);
+}
+
+bool cs_simulation_start(cs_simulation *simulation, const cs_config *config,
+                         const cs_run_options *options, cs_error *error) {
+    *simulation = (cs_simulation){config, *options, .cores = 1};
+    return begin_pass(simulation, CS_COUNTING_CORES, error);
+}
+
+static bool has_met_threads(const cs_simulation *simulation) {
+    return simulation->pass == CS_TRYING_ONE_CORE && simulation->cores > 1;
+}
+
+bool cs_simulation_wants_more(const cs_simulation *simulation) {
+    return !has_met_threads(simulation) && !cs_window_is_full(&simulation->window);
+}
+
+static void count_cores(cs_simulation *simulation, cs_batch batch) {
+    uint32_t highest = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < batch.count; i++) {
+        highest = batch.refs[i].thread > highest ? batch.refs[i].thread : highest;
+    }
+    simulation->cores = (unsigned)cs_max(simulation->cores, cs_min(highest, CS_MAX_CORES) + 1);
+}
+
+void cs_simulation_reset_counts(cs_simulation *simulation) {
+    if (simulation->machine) {
+        cs_machine_reset_counts(simulation->machine);
+    }
+}
+
+bool cs_simulation_feed(cs_simulation *simulation, cs_batch batch, cs_error *error) {
+    if (simulation->pass == CS_TRYING_ONE_CORE && !simulation->options.has_one_thread) {
+        count_cores(simulation, batch);
+    }
+    while (batch.count && cs_simulation_wants_more(simulation)) {
+        bool was_warming = cs_window_is_warming(&simulation->window);
+        cs_batch taken = cs_window_take(&simulation->window, &batch);
+        if (simulation->pass == CS_COUNTING_CORES) {
+            count_cores(simulation, taken);
+        } else if (!cs_machine_feed(simulation->machine, taken, error)) {
+            return false;
+        }
+        if (was_warming && !cs_window_is_warming(&simulation->window)) {
+            cs_simulation_reset_counts(simulation);
+        }
+    }
+    return true;
+}
+
+bool cs_simulation_end_pass(cs_simulation *simulation, cs_error *error) {
+    assert(simulation->pass != CS_FINISHED);
+    if (simulation->pass == CS_COUNTING_CORES && simulation->cores > CS_MAX_CORES) {
+        return CS_FAIL(error, "the trace has a thread past the limit of 255; set cores, "
+                              "to run thread t on core t mod cores");
+    }
+    if (simulation->pass < CS_TRYING_ONE_CORE || has_met_threads(simulation)) {
+        return begin_pass(simulation, simulation->pass + 1, error);
+    }
+    simulation->pass = CS_FINISHED;
+    bool ok = cs_window_check_end(&simulation->window, error) &&
+              cs_machine_finish(simulation->machine, error);
+    cs_opt_pass_free(simulation->opt_pass); /* it is large, and a sweep keeps many results */
+    simulation->opt_pass = NULL;
+    return ok;
+}
+
+void cs_simulation_free(cs_simulation *simulation) {
+    free_machine(simulation);
+    cs_opt_pass_free(simulation->opt_pass);
+    *simulation = (cs_simulation){0};
+}

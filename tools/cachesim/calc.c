@@ -1,0 +1,107 @@
+#include "base/words.h"
+#include "cachesim/commands.h"
+#include "cli/console.h"
+#include "config/builtin.h"
+#include "tutor/calc/report.h"
+#include "tutor/options.h"
+
+enum { MOST_VARIANTS = 16 };
+
+static const cli_option calc_options[] = {
+    {"list", 0, NULL, "list the topics, or a topic's quantities and rules"},
+    {"gpu", 0, "CONFIG", "for occupancy: take the limits of this GPU, such as t4.yaml"},
+    {0},
+};
+
+static bool read_gpu(const cli_args *args, tutor_calculation *question, cs_error *error) {
+    cs_config config;
+    return !cli_has(args, "gpu") || (cs_config_find_gpu(cli_value(args, "gpu"), &config, error) &&
+                                     tutor_give_gpu(question, &config.gpu, error));
+}
+
+/* Leaves in `variants` those that the user may name, or only the one that was named. */
+static bool read_question(const cli_args *args, tutor_calculation *question, const char **variants,
+                          cs_error *error) {
+    const tutor_variant *all = question->topic->variants;
+    for (size_t i = 0; all && all[i].name && !all[i].signs[0]; i++) {
+        variants[i] = all[i].name;
+    }
+    for (size_t i = 1; i < args->operand_count; i++) {
+        const char *word = args->operands[i];
+        size_t length = strcspn(word, "=");
+        if (strncmp(word, "--", 2) != 0) {
+            int index = cs_word_index(word, variants);
+            if (index < 0) {
+                return CS_FAIL(error, "'%s' is not %s", cs_excerpt_string(word).text,
+                               *variants ? cs_list_words(variants).text
+                                         : "an option; give each quantity as --NAME VALUE");
+            }
+            variants[0] = variants[index];
+            variants[1] = NULL;
+        } else if (!word[length] && i + 1 == args->operand_count) {
+            return CS_FAIL(error, "%s needs a value", cs_excerpt_string(word).text);
+        } else if (!tutor_give(question, cs_excerpt_of(word + 2, length - 2).text,
+                               word[length] ? word + length + 1 : args->operands[++i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int run(const cli_args *args, cs_text *out, cs_error *error) {
+    static const char *const tables[] = {"results", "working", NULL};
+    const char *variants[MOST_VARIANTS + 1] = {NULL};
+    const char *name = args->operand_count ? args->operands[0] : NULL;
+    bool lists = cli_has(args, "list");
+    tutor_calculation question = {.topic = tutor_topic_named(name, error)};
+    tutor_calculation answers[MOST_VARIANTS];
+    size_t count = 0;
+    tutor_sheet sheet;
+    if ((!question.topic && (name || !lists)) ||
+        !tutor_ask_sheet(args, tables, out, &sheet, error) ||
+        !cli_exclude(args, "list", "json", error)) {
+        return CLI_FAILED;
+    }
+    if (lists) {
+        tutor_list_topic(question.topic, &sheet);
+        return CLI_DONE;
+    }
+    if (!read_gpu(args, &question, error) || !read_question(args, &question, variants, error)) {
+        return CLI_FAILED;
+    }
+    cs_text unfit = {0};
+    for (size_t i = 0; i == 0 || variants[i]; i++) {
+        answers[count] = question;
+        answers[count].variant = variants[i];
+        if (tutor_calculate(&answers[count], error)) {
+            count++;
+        } else if (variants[1]) {
+            cs_text_printf(&unfit, "no %s: %s\n", variants[i], error->message);
+        }
+    }
+    if (count == 0) {
+        cs_text_free(&unfit);
+        return CLI_FAILED;
+    }
+    cli_notes(&unfit);
+    if (cli_has(args, "json")) {
+        cs_json_write(tutor_calc_json(answers, count), out);
+    } else {
+        tutor_calc_sheet(answers, count, &sheet);
+    }
+    return CLI_DONE;
+}
+
+const cli_command cli_calc_command = {
+    .name = "calc",
+    .usage = "calc TOPIC [--QUANTITY VALUE...] [OPTION...]",
+    .summary = "Work a formula out, for whichever quantity is left out",
+    .examples = "  cachesim calc --list\n"
+                "  cachesim calc amat --times 1ns,10ns,500ns --hit-rates 0.8,0.9\n"
+                "  cachesim calc amdahl --speedup 80 --processors 100\n"
+                "  cachesim calc occupancy --gpu a100.yaml --threads 256 --registers 34\n"
+                "  cachesim calc network torus --nodes 64\n",
+    .options = {calc_options, tutor_sheet_options},
+    .passes_unknown_options = true,
+    .run = run,
+};

@@ -1,0 +1,40 @@
+/* The `cc` command, which stands in for the compiler in a user's own build. */
+#include "cachesim/commands.h"
+#include "record/child.h"
+#include "record/pthread/compile.h"
+#include "record/supervisor.h"
+
+static int run(const cli_args *args, cs_text *out, cs_error *error) {
+    cs_temp_folder temp = {0};
+    cs_words given = {0};
+    cs_words command = {0};
+    (void)out;
+    for (size_t i = 0; i < args->operand_count; i++) {
+        if (cs_ends_with(args->operands[i], ".cu")) {
+            cs_error_set(error,
+                         "cc does not build CUDA; give the sources and their flags to "
+                         "'cachesim record', as in 'cachesim record %s'",
+                         args->operands[i]);
+            return CLI_FAILED;
+        }
+    }
+    cs_words_add_all(&given, args->operands);
+    pid_t compiler = cs_temp_folder_open(&temp, error) && supervise(&temp, NULL, error) &&
+                             instrumented_command(&temp, NULL, &given, &command, error)
+                         ? child_start(NULL, &command, &temp.settings, error)
+                         : -1;
+    int status = compiler < 0 ? CLI_FAILED : child_wait(compiler, NULL);
+    cs_words_free(&given);
+    cs_words_free(&command);
+    cs_temp_folder_close(&temp);
+    return status;
+}
+
+const cli_command cli_cc_command = {
+    .name = "cc",
+    .usage = "cc COMPILER-ARGUMENT...",
+    .summary = "Compile C or C++ so that 'cachesim record ./program' can trace it",
+    .examples = "  make CC='cachesim cc' CXX='cachesim cc'\n  cachesim cc -O2 -o sum sum.c\n",
+    .passes_unknown_options = true,
+    .run = run,
+};

@@ -1,0 +1,216 @@
+/* The `grade` command. */
+#include "base/thread_pool.h"
+#include "cachesim/commands.h"
+#include "cli/console.h"
+#include "grade/gradebook.h"
+#include "grade/platforms/bundle.h"
+#include "grade/sandbox/hidden_paths.h"
+#include "grade/tasks/coverage.h"
+#include "grade/warnings.h"
+
+#include <unistd.h>
+
+static const cli_option grade_options[] = {
+    {"json", 0, NULL, "write JSON"},
+    {"platform", 0, "NAME", "write for gradescope, prairielearn, autolab or vpl"},
+    {"output", 'o', "FILE", "write here, not to standard output"},
+    {"strict", 0, NULL, "exit with 1 unless the marks are full"},
+    {"student", 0, "ID", "whose submission it is, for questions that are drawn"},
+    {"class", 0, "FOLDER", "mark each submission in it, into a CSV gradebook"},
+    {"roster", 0, "FILE", "with --class: the students, with their names"},
+    {"feedback", 0, "FOLDER", "with --class: write each student's report here"},
+    {"jobs", 'j', "N", "with --class: how many at a time (default: one a processor)"},
+    {"bundle", 0, "gradescope", "write the zip to upload (default: autograder.zip)"},
+    {"uncontained", 0, NULL, "run programs even if the keys cannot be hidden from them"},
+    {0},
+};
+
+typedef enum { ONE = 1, CLASS = 2, BUNDLE = 4, REVIEW = 8 } mode;
+
+static bool check_usage(const cli_args *args, mode chosen, cs_error *error) {
+    static const struct {
+        const char *option;
+        unsigned modes;
+        const char *need;
+    } rules[] = {{"json", ONE | CLASS, "a submission, or --class"},
+                 {"strict", ONE | CLASS, "a submission, or --class"},
+                 {"platform", ONE, "one submission"},
+                 {"student", ONE, "one submission"},
+                 {"roster", CLASS, "--class"},
+                 {"feedback", CLASS, "--class"},
+                 {"jobs", CLASS, "--class"}};
+    if (args->operand_count != (chosen == ONE ? 2 : 1)) {
+        return CS_FAIL(error, "name an assignment, and then one submission, --class FOLDER or "
+                              "--bundle gradescope");
+    }
+    for (size_t i = 0; i < CS_COUNT_OF(rules); i++) {
+        if (cli_has(args, rules[i].option) && !(rules[i].modes & chosen)) {
+            return CS_FAIL(error, "--%s needs %s", rules[i].option, rules[i].need);
+        }
+    }
+    return cli_exclude(args, "class", "bundle", error) &&
+           cli_exclude(args, "json", "platform", error);
+}
+
+typedef struct {
+    const cli_args *args;
+    const grade_assignment *assignment;
+    grade_hidden_paths hidden;
+    cs_text report;
+    bool is_full;
+} session;
+
+static bool mark_one(session *job, cs_error *error) {
+    const cli_args *args = job->args;
+    int platform = -1;
+    if (!cli_choice(args, "platform", grade_platform_names, &platform, error)) {
+        return false;
+    }
+    double seconds = job->assignment->seconds;
+    grade_submission submission = {
+        args->operands[1], .hidden = &job->hidden,
+        .seconds = seconds > 0 || platform < 0 ? seconds : grade_platforms[platform].seconds,
+        .is_watched = platform >= 0, .wants_feedback = true};
+    grade_results results = {0};
+    if (access(submission.path, F_OK) != 0) {
+        cli_note("there is no %s", submission.path);
+    }
+    CS_WORDS_ADD(&submission.identities, cli_value(args, "student"));
+    if (platform == GRADE_GRADESCOPE && !submission.identities.count) {
+        grade_ask_gradescope(submission.path, &submission.identities);
+    }
+    bool ok = grade_mark_submission(job->assignment, &submission, &results, error);
+    if (ok) {
+        (platform >= 0           ? grade_platforms[platform].write
+         : cli_has(args, "json") ? grade_write_json
+                                 : grade_write_text)(&results, &job->report);
+    }
+    if (ok && platform < 0) {
+        cli_notes(&results.accidents);
+    }
+    job->is_full = results.is_full;
+    grade_results_free(&results);
+    cs_words_free(&submission.identities);
+    return ok;
+}
+
+/* Whatever only the lecturer runs starts with this. */
+static bool review(session *job, cs_text *gaps, cs_error *error) {
+    job->hidden.is_proven = grade_try_solution(job->assignment, &job->hidden, error);
+    grade_warn_of_compilers(job->assignment, gaps);
+    grade_warn_of_secret(job->assignment, gaps);
+    grade_list_gaps(job->assignment, gaps);
+    if (job->assignment->runs_code && !*job->assignment->solution.text) {
+        cs_text_add(gaps, "there is no solution/ folder, so a faulty driver, build or pattern "
+                          "would pass for a student's mistake\n");
+    }
+    return job->hidden.is_proven;
+}
+
+static bool describe(session *job, cs_error *error) {
+    const grade_assignment *assignment = job->assignment;
+    cs_text gaps = {0};
+    bool ok = review(job, &gaps, error);
+    cs_text_printf(&job->report, "%s: %s points\n", assignment->name,
+                   grade_show_points(assignment->points).text);
+    for (size_t i = 0; i < assignment->test_count; i++) {
+        cs_text_printf(&job->report, "%6s  %s\n",
+                       grade_show_points(assignment->tests[i].points).text,
+                       assignment->tests[i].name);
+    }
+    if (*assignment->solution.text) {
+        cs_text_printf(&job->report, "The solution earns full marks%s.\n",
+                       assignment->is_personal ? " on all that is not drawn" : "");
+    }
+    cs_text_add(&job->report, cs_text_string(&gaps));
+    cs_text_free(&gaps);
+    return ok;
+}
+
+static bool review_aside(session *job, cs_error *error) {
+    cs_text gaps = {0};
+    bool ok = review(job, &gaps, error);
+    cs_text_truncate(&gaps, ok ? gaps.length : 0);
+    cli_notes(&gaps);
+    return ok;
+}
+
+static bool mark_class(session *job, cs_error *error) {
+    const cli_args *args = job->args;
+    grade_roster roster = {0};
+    uint64_t jobs = cs_default_jobs();
+    bool ok = cli_count(args, "jobs", 1, CS_MAX_JOBS, &jobs, error) &&
+              (!cli_has(args, "roster") ||
+               grade_read_roster(cli_value(args, "roster"), &roster, error)) &&
+              review_aside(job, error) &&
+              grade_mark_class(&(grade_class){job->assignment, &job->hidden,
+                                              cli_value(args, "class"), cli_value(args, "feedback"),
+                                              &roster, jobs, cli_has(args, "json")},
+                               &job->report, &job->is_full, error);
+    grade_roster_free(&roster);
+    return ok;
+}
+
+static bool make_bundle(session *job, cs_error *error) {
+    const char *given = cli_value(job->args, "output");
+    const char *path = given ? given : "autograder.zip";
+    int index;
+    bool ok =
+        cli_choice(job->args, "bundle", (const char *const[]){"gradescope", NULL}, &index, error) &&
+        review_aside(job, error) && grade_write_bundle(job->assignment, path, error);
+    if (ok) {
+        cs_text warnings = {0};
+        grade_warn_of_packages(job->assignment, &warnings);
+        cli_notes(&warnings);
+        cli_note("wrote %s; upload it to Gradescope, and set the autograder's points to %s", path,
+                 grade_show_points(job->assignment->points).text);
+    }
+    return ok;
+}
+
+static bool set_guard(session *job, mode chosen, cs_error *error) {
+    const char *feedback = cli_value(job->args, "feedback");
+    if (feedback && !grade_make_folder(feedback, 0700, error)) {
+        return false;
+    }
+    job->hidden.is_lenient = cli_has(job->args, "uncontained") || chosen & (BUNDLE | REVIEW);
+    grade_keep_secret(&job->hidden, cli_value(job->args, "class"));
+    grade_keep_secret(&job->hidden, feedback);
+    return grade_find_hidden_paths(&job->hidden, job->assignment, cli_value(job->args, "output"),
+                                   error);
+}
+
+static int run(const cli_args *args, cs_text *out, cs_error *error) {
+    mode chosen = cli_has(args, "class")    ? CLASS
+                  : cli_has(args, "bundle") ? BUNDLE
+                  : args->operand_count > 1 ? ONE
+                                            : REVIEW;
+    grade_assignment *assignment =
+        check_usage(args, chosen, error) ? grade_load(args->operands[0], error) : NULL;
+    session job = {args, assignment};
+    bool ok = assignment && set_guard(&job, chosen, error) &&
+              (chosen == ONE      ? mark_one
+               : chosen == CLASS  ? mark_class
+               : chosen == BUNDLE ? make_bundle
+                                  : describe)(&job, error);
+    if (ok && chosen != BUNDLE && cli_has(args, "output")) {
+        ok = cli_write_file(cli_value(args, "output"), &job.report, error);
+        cs_text_free(&job.report);
+    }
+    *out = job.report;
+    cs_words_free(&job.hidden.secrets);
+    grade_assignment_free(assignment);
+    return !ok ? CLI_FAILED : cli_has(args, "strict") && !job.is_full ? CLI_NO : CLI_DONE;
+}
+
+const cli_command cli_grade_command = {
+    .name = "grade",
+    .usage = "grade [OPTION...] ASSIGNMENT [SUBMISSION | --class FOLDER | --bundle gradescope]",
+    .summary = "Mark answers, simulators and kernels; alone, check the assignment",
+    .examples = "  cachesim grade lab/assignment.yaml\n"
+                "  cachesim grade lab/assignment.yaml submissions/ada\n"
+                "  cachesim grade lab/assignment.yaml --class submissions -o marks.csv\n"
+                "  cachesim grade lab/assignment.yaml --bundle gradescope\n",
+    .options = {grade_options},
+    .run = run,
+};

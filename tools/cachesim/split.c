@@ -1,0 +1,189 @@
+#include "tutor/split/split.h"
+#include "base/bits.h"
+#include "base/words.h"
+#include "cachesim/commands.h"
+#include "tutor/options.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_STATUS_BITS = 1024 };
+
+static const cli_option cache_options[] = {
+    {"cache", 0, "SIZE", "the data in the cache: 64KB, '24 words', '16 blocks'"},
+    {"line", 0, "SIZE", "a line (block): 64B, '4 words'"},
+    {"ways", 0, "N", "the lines in a set: a number, direct or full"},
+    {0},
+};
+
+static const cli_option split_options[] = {
+    {"then-ways", 0, "N", "then rearrange the same cache in N ways; may be repeated"},
+    {"status-bits", 0, "BITS", "beside each tag: 4, valid,dirty or '2 valid, 1 dirty'"},
+    {0},
+};
+
+static bool read_status_bits(const char *text, unsigned *total, cs_error *error) {
+    static const char *const single_bits[] = {"valid", "dirty", "modified", NULL};
+    for (const char *at = text; at; at = strpbrk(at, ",+"), at = at ? at + 1 : NULL) {
+        at += strspn(at, " ");
+        cs_string item = cs_excerpt_of(at, strcspn(at, " ,+"));
+        uint64_t bits = 1;
+        if ((cs_word_index(item.text, single_bits) < 0 && !cs_parse_whole(item.text, &bits)) ||
+            bits > MOST_STATUS_BITS - *total) {
+            return CS_FAIL(error,
+                           "--status-bits: at '%s', expected valid, dirty or a number of bits, as "
+                           "in 'valid, dirty, 2 lru'; the limit is 1024 in all",
+                           item.text);
+        }
+        *total += (unsigned)bits;
+    }
+    return true;
+}
+
+static bool add_address(tutor_split *split, const char *text, size_t length, cs_error *error) {
+    tutor_address *address = &split->addresses[split->address_count];
+    if (split->address_count == TUTOR_MOST_ADDRESSES) {
+        return CS_FAIL(error, "there are more addresses than the limit of 256; 'cachesim steps' "
+                              "takes longer lists");
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < length; i++) {
+        if (kept + 1 == sizeof address->typed || (unsigned char)text[i] < ' ') {
+            return CS_FAIL(error, "'%s' is not an address", cs_excerpt_of(text, length).text);
+        }
+        address->typed[kept] = text[i];
+        kept += text[i] != ' ';
+    }
+    address->typed[kept] = '\0';
+    const char *equals = strchr(address->typed, '=');
+    address->digits = equals ? equals + 1 : address->typed;
+    tutor_radix_survey(&split->radix, address->digits);
+    split->address_count++;
+    return true;
+}
+
+/* Blanks part addresses, except within "A1 = 0x10". */
+static size_t address_length(const char *text) {
+    size_t name = strcspn(text, " =,;\t\r\n");
+    size_t start = name + strspn(text + name, " ");
+    start = text[start] == '=' ? start + 1 + strspn(text + start + 1, " ") : 0;
+    return start + strcspn(text + start, " ,;\t\r\n");
+}
+
+static bool read_addresses(const cli_args *args, tutor_split *split, cs_error *error) {
+    bool ok = tutor_ask_radix(args, &split->given, &split->radix, error);
+    cs_text list = {0};
+    for (size_t i = 0; i < args->operand_count; i++) {
+        cs_text_printf(&list, "%s ", args->operands[i]);
+    }
+    ok = ok && (!list.failed || CS_OUT_OF_MEMORY(error)) &&
+         tutor_join_digit_groups(&split->radix, list.bytes, error);
+    for (const char *at = cs_text_string(&list); ok && *(at += strspn(at, " ,;\t\r\n"));) {
+        size_t length = address_length(at);
+        ok = add_address(split, at, length, error);
+        at += length;
+    }
+    cs_text_free(&list);
+    tutor_radix_decide(&split->radix);
+    for (unsigned i = 0; ok && i < split->address_count; i++) {
+        tutor_address *address = &split->addresses[i];
+        ok = tutor_read_address(&split->radix, address->digits, &address->value, error);
+    }
+    return ok;
+}
+
+/* Given sets or a tag, the split is the same whatever the ways. */
+static bool leaves_mapping_open(const tutor_geometry *geometry) {
+    for (unsigned other = 0; other < TUTOR_SIZES; other++) {
+        if (other != TUTOR_WAY && tutor_knows(geometry, (unsigned)cs_min(other, TUTOR_WAY),
+                                              (unsigned)cs_max(other, TUTOR_WAY))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool choose_mappings(const cli_args *args, tutor_split *split, cs_error *error) {
+    static const char *const usual[] = {"direct", "2", "full"};
+    bool is_open = leaves_mapping_open(&split->given);
+    for (size_t i = 0; is_open && !cli_has(args, "then-ways") && i < CS_COUNT_OF(usual); i++) {
+        tutor_question question = split->given.question;
+        cs_error impossible;
+        question.typed[TUTOR_GIVEN_WAYS] = usual[i];
+        split->mapping_count +=
+            tutor_solve(&question, &split->mappings[split->mapping_count], &impossible);
+    }
+    if (split->mapping_count == 0) {
+        split->mappings[split->mapping_count++] = split->given;
+    }
+    for (size_t i = 0; i < args->given_count; i++) {
+        if (strcmp(args->given[i].option->name, "then-ways") != 0) {
+            continue;
+        }
+        if (!*tutor_mapping_name(&split->given).text) {
+            return CS_FAIL(error, "--then-ways needs the ways before the change; give --ways");
+        }
+        if (split->mapping_count == TUTOR_MOST_MAPPINGS) {
+            return CS_FAIL(error, "--then-ways is given more often than the limit of 7");
+        }
+        if (!tutor_rearrange(&split->given, args->given[i].value,
+                             &split->mappings[split->mapping_count++], error)) {
+            cs_error_reword(error, "--then-ways: %s", error->message);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_enough(const tutor_split *split, cs_error *error) {
+    const tutor_geometry *first = &split->mappings[0];
+    tutor_working working;
+    tutor_place place = tutor_locate(first, 0);
+    bool has_offset = place.known[TUTOR_OFFSET] && first->unit != TUTOR_BLOCKS;
+    if (split->address_count && !place.known[TUTOR_TAG] && !has_offset) {
+        return CS_FAIL(error, "too few givens to split '%s'; add %s",
+                       cs_excerpt_string(split->addresses[0].typed).text,
+                       tutor_what_would_settle(first).text);
+    }
+    tutor_work_out(first, 0, &working);
+    return working.count || split->address_count || tutor_field_bits(first, TUTOR_TAG) >= 0 ||
+           tutor_field_bits(first, TUTOR_INDEX) >= 0 ||
+           CS_FAIL(error, "too few givens: nothing follows from them; add %s",
+                   tutor_what_would_settle(&split->given).text);
+}
+
+static int run(const cli_args *args, cs_text *out, cs_error *error) {
+    static const char *const tables[] = {"fields",  "addresses",   "geometry",
+                                         "working", "conventions", NULL};
+    tutor_split *split = calloc(1, sizeof *split);
+    tutor_question question;
+    tutor_sheet sheet;
+    bool ok = (split || CS_OUT_OF_MEMORY(error)) &&
+              tutor_ask_sheet(args, tables, out, &sheet, error) &&
+              tutor_ask_textbook(args, &split->book, error) &&
+              tutor_ask_question(args, &question, error) &&
+              read_status_bits(cli_value(args, "status-bits"), &split->status_bits, error) &&
+              tutor_solve(&question, &split->given, error) && choose_mappings(args, split, error) &&
+              read_addresses(args, split, error) && check_enough(split, error);
+    if (ok && cli_has(args, "json")) {
+        cs_json_write(tutor_split_json(split), out);
+    } else if (ok) {
+        cs_text notes = {0};
+        tutor_note_reading(&split->given, split->address_count ? &split->radix : NULL, &notes);
+        tutor_tell_conventions(args, &sheet, &notes);
+        tutor_split_sheet(split, &sheet);
+    }
+    free(split);
+    return ok ? CLI_DONE : CLI_FAILED;
+}
+
+const cli_command cli_split_command = {
+    .name = "split",
+    .usage = "split [OPTION...] [ADDRESS...]",
+    .summary = "Split addresses into fields, and solve for a cache's geometry",
+    .examples = "  cachesim split --memory 16MB --cache 64KB --line 4B 16339C\n"
+                "  cachesim split --lines 64 --ways 4 --memory '4K blocks' --line '128 words'\n"
+                "  cachesim split --tag-bits 10 --ways direct --then-ways 16\n",
+    .options = {cache_options, tutor_geometry_options, split_options, tutor_sheet_options},
+    .run = run,
+};

@@ -1,0 +1,355 @@
+#include "base/words.h"
+#include "cachesim/commands.h"
+#include "cli/console.h"
+#include "cli/inputs.h"
+#include "page/replay.h"
+#include "report/report.h"
+#include "tutor/steps/machine_options.h"
+#include "tutor/steps/report.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { USUAL_ROWS = 200, MOST_MACHINES = 2 };
+
+static const cli_option steps_options[] = {
+    {"seq", 0, "SEQUENCE", "'8, 12, 0', 'W100 R200', 'R1 W1 R3' or 'P1 R u, P3 W u=7'"},
+    {"array", 0, "DECLARATION", "'int a[8][8] at 0x100'; read through, unless there is a loop"},
+    {"loop", 0, "CODE", "'for (i = 0; i < 8; i++) sum += a[i][0];'"},
+    {"order", 0, "row|column", "how arrays are read through (default row)"},
+    {"column-major", 0, NULL, "arrays are stored by columns"},
+    {"element", 0, "SIZE", "the element of an array that has no type"},
+    {"repeat", 0, "N", "go through the references N times"},
+    {"preload", 0, "SEQUENCE", "what the caches hold first: '8, 12' or 'P1 S u, P2 S u'"},
+    {"init", 0, "u=5", "what memory holds first"},
+    {"same-line", 0, "x1,x2", "these variables share a line"},
+    {"same-set", 0, "A1,A2", "these variables compete for a set"},
+    {"directory", 0, NULL, "use a directory, whose home lies apart from the processors"},
+    {"home", 0, "PROCESSOR", "use a directory, at this processor's node"},
+    {"cost", 0, "PRICES", "hit=1,upgrade=60,transfer=90"},
+    {"versus", 0, NULL, "compare with the machine as the options after this change it"},
+    {"why", 0, NULL, "explain each step"},
+    {"rows", 0, "N", "show only the first N steps"},
+    {"warmup", 0, "N", "start the steps after N references of a trace"},
+    PAGE_HTML_OPTION,
+    {0},
+};
+
+enum { SEQUENCE, PRELOAD, INIT, SAME_LINE, SAME_SET, ARRAYS, LOOP, COST, TEXTS };
+
+typedef struct {
+    const cli_args *args;
+    cs_text texts[TEXTS]; /* each option's values, joined */
+    tutor_view view;
+    tutor_prices prices;
+    tutor_step_options options;
+    unsigned count;
+    tutor_machine machines[MOST_MACHINES];
+    tutor_sequence sequences[MOST_MACHINES];
+    tutor_steps steps[MOST_MACHINES];
+    page_replay replays[MOST_MACHINES];
+    cs_stream *stream;
+} question;
+
+static bool join_texts(question *asked, cs_error *error) {
+    static const char *const names[] = {"seq",   "preload", "init", "same-line", "same-set",
+                                        "array", "loop",    "cost", NULL};
+    const cli_args *args = asked->args;
+    bool ok = true;
+    for (size_t i = 0; ok && i < args->given_count; i++) {
+        int index = cs_word_index(args->given[i].option->name, names);
+        if (index >= 0) {
+            cs_text *text = &asked->texts[index];
+            cs_text_printf(text, "%s%s ", text->length ? (index == LOOP ? "\n" : ";") : "",
+                           args->given[i].value);
+            ok = !text->failed || CS_OUT_OF_MEMORY(error);
+        }
+    }
+    return ok;
+}
+
+static bool is_from_trace(const cli_args *args) {
+    return !cli_has(args, "seq") && !cli_has(args, "array") && !cli_has(args, "loop");
+}
+
+static bool check_sources(const cli_args *args, cs_error *error) {
+    if (is_from_trace(args)) {
+        struct stat input;
+        bool is_redirected = fstat(STDIN_FILENO, &input) == 0 && !S_ISCHR(input.st_mode);
+        return args->operand_count || is_redirected ||
+               CS_FAIL(error, "give the references: --seq '8, 12, 0', --array, --loop or a trace");
+    }
+    if (args->operand_count) {
+        return CS_FAIL(error,
+                       "'%s' is left over; put a sequence or a size in quotes, as in --seq "
+                       "'8, 12, 0' or --line '2 words'",
+                       cs_excerpt_string(args->operands[0]).text);
+    }
+    for (size_t i = 0; i < args->given_count; i++) {
+        for (const cli_option *option = cli_trace_options; option->name; option++) {
+            if (args->given[i].option == option && strcmp(option->name, "limit") != 0) {
+                return CS_FAIL(error, "--%s is for a trace", option->name);
+            }
+        }
+    }
+    return cli_exclude(args, "seq", "array", error) && cli_exclude(args, "seq", "loop", error) &&
+           cli_exclude(args, "order", "loop", error);
+}
+
+static bool take_batch(void *context, cs_batch batch, cs_error *error) {
+    question *asked = context;
+    bool ok = true;
+    for (unsigned which = 0; ok && which < asked->count; which++) {
+        ok = tutor_add_batch(&asked->sequences[which], batch, error);
+    }
+    return ok;
+}
+
+static bool read_element(const cli_args *args, unsigned *bytes, cs_error *error) {
+    const char *text = cli_value(args, "element");
+    tutor_ratio size = tutor_whole(0);
+    tutor_unit unit = TUTOR_NO_UNIT;
+    uint64_t value = 0;
+    bool ok = text && tutor_read_amount(text, &size, &unit);
+    size.twos -= unit == TUTOR_BITS ? 3 : 0;
+    ok = ok && (unit == TUTOR_BYTES || unit == TUTOR_BITS || unit == TUTOR_NO_UNIT) &&
+         tutor_fits(size, &value) && value && value <= CS_MAX_REF_SIZE;
+    *bytes = (unsigned)value;
+    return ok || !text ||
+           CS_FAIL(error, "--element needs a size from 1 to 65,535 bytes, not '%s'",
+                   cs_excerpt_string(text).text);
+}
+
+static bool answer(question *asked, unsigned which, cs_error *error) {
+    static const char *const orders[] = {"row", "column", NULL};
+    const cli_args *args = asked->args;
+    const tutor_machine *machine = &asked->machines[which];
+    tutor_sequence *sequence = &asked->sequences[which];
+    tutor_question_text script = {
+        .sequence = asked->texts[SEQUENCE].bytes,
+        .preload = asked->texts[PRELOAD].bytes,
+        .init = asked->texts[INIT].bytes,
+        .same_line = asked->texts[SAME_LINE].bytes,
+        .same_set = asked->texts[SAME_SET].bytes,
+        .arrays = asked->texts[ARRAYS].bytes,
+        .loop = asked->texts[LOOP].bytes,
+        .column_major = cli_has(args, "column-major"),
+        .home = machine->home,
+        .numbers_processors = cli_has(args, "protocol") || cli_has(args, "cores") ||
+                              cli_has(args, "directory") || cli_has(args, "home") ||
+                              asked->view.book->numbers_processors,
+        .unit_bytes = machine->unit_bytes,
+    };
+    int order = 0;
+    uint64_t times = 1;
+    uint64_t limit = UINT64_MAX;
+    bool ok = cli_choice(args, "order", orders, &order, error) &&
+              read_element(args, &script.element, error) &&
+              cli_count(args, "repeat", 1, TUTOR_MOST_ITEMS, &times, error) &&
+              cli_count(args, "limit", 1, UINT64_MAX, &limit, error) &&
+              tutor_ask_radix(args, &machine->geometry, &script.radix, error);
+    script.by_columns = order == 1;
+    for (unsigned text = SEQUENCE; text <= INIT; text++) {
+        ok = ok && tutor_join_digit_groups(&script.radix, asked->texts[text].bytes, error);
+    }
+    ok = ok && tutor_resolve_sequence(&script, &machine->config, sequence, error) &&
+         tutor_repeat(sequence, times, error);
+    sequence->main.count =
+        asked->stream ? sequence->main.count : cs_min(sequence->main.count, limit);
+    asked->view.as_coherence |= sequence->names_processors || sequence->cores > 1 ||
+                                machine->config.cores > 1 ||
+                                machine->config.coherence.interconnect == CS_DIRECTORY;
+    size_t most_steps = sequence->main.count - cs_min(asked->options.warmup, sequence->main.count);
+    if (ok && asked->options.rows > TUTOR_MOST_ROWS && most_steps > TUTOR_MOST_ROWS) {
+        return CS_FAIL(error,
+                       "%s steps are past the limit of 65,536 rows; give --rows N, and the "
+                       "totals will still cover them all",
+                       cs_show_count(most_steps).text);
+    }
+    tutor_step_options options = asked->options;
+    options.watch = cli_has(args, "html") ? page_watch_steps : NULL;
+    options.watcher = &asked->replays[which];
+    if (!cli_has(args, "cost") && !asked->view.as_coherence) {
+        options.prices = NULL;
+    }
+    return ok && tutor_run_steps(&machine->config, sequence, &options, &asked->steps[which], error);
+}
+
+static bool read_options(question *asked, const tutor_sheet *sheet, cs_error *error) {
+    const cli_args *args = asked->args;
+    bool is_for_program = cli_has(args, "json") || sheet->style == CS_AS_CSV;
+    uint64_t rows = !tutor_sheet_wants(sheet, "steps") && sheet->only && !cli_has(args, "html") ? 0
+                    : is_for_program ? UINT32_MAX
+                                     : USUAL_ROWS;
+    if (!join_texts(asked, error) || !tutor_ask_textbook(args, &asked->view.book, error) ||
+        !cli_count(args, "rows", 0, TUTOR_MOST_ROWS, &rows, error) ||
+        !tutor_count_machines(args, &asked->count, error)) {
+        return false;
+    }
+    const char *prices = cli_has(args, "cost") ? asked->texts[COST].bytes : asked->view.book->cost;
+    asked->view.why = cli_has(args, "why");
+    asked->options = (tutor_step_options){rows, prices ? &asked->prices : NULL};
+    if (cli_has(args, "warmup") && !is_from_trace(args)) {
+        return CS_FAIL(error, "--warmup is for a trace; give --preload what the caches hold first");
+    }
+    return cli_count(args, "warmup", 0, UINT64_MAX, &asked->options.warmup, error) &&
+           (!prices || tutor_read_prices(prices, &asked->prices, error));
+}
+
+static bool work_out(question *asked, cs_error *error) {
+    const cli_args *args = asked->args;
+    bool ok = true;
+    for (unsigned which = 0; ok && which < asked->count; which++) {
+        ok = tutor_ask_machine(args, asked->view.book, which ? asked->machines : NULL,
+                               &asked->machines[which], error);
+    }
+    if (ok && is_from_trace(args)) {
+        if (cli_has(args, "unit") && asked->machines->geometry.unit != TUTOR_BYTES) {
+            return CS_FAIL(error, "a trace's addresses count bytes; give others with --seq");
+        }
+        for (unsigned which = 0; which < asked->count; which++) {
+            asked->machines[which].unit_bytes = 1;
+            asked->machines[which].geometry.unit = TUTOR_BYTES;
+        }
+        asked->stream = cli_open_traces(args, (cs_stream_options){0}, error);
+        ok = asked->stream && cli_read_traces(args, asked->stream, take_batch, asked, error);
+    }
+    for (unsigned which = 0; ok && which < asked->count; which++) {
+        ok = answer(asked, which, error);
+    }
+    return ok && (asked->count == 1 || asked->steps[0].total == asked->steps[1].total ||
+                  CS_FAIL(error, "one machine has no cache for a kind of reference that the other "
+                                 "has, so their steps do not line up"));
+}
+
+static void note_sequence(const question *asked, cs_text *notes) {
+    const tutor_sequence *sequence = asked->sequences;
+    const tutor_machine *machine = asked->machines;
+    const tutor_symbol *lookalike = NULL;
+    bool has_variables = false;
+    for (unsigned i = 0; i < sequence->symbol_count; i++) {
+        const tutor_symbol *symbol = &sequence->symbols[i];
+        has_variables |= !symbol->rank && *symbol->name;
+        lookalike = !symbol->rank && tutor_is_numeral(symbol->name) ? symbol : lookalike;
+        if (symbol->rank) {
+            cs_text_printf(notes, "Array\t%s starts at %s, has %s elements, and is stored by %s\n",
+                           symbol->name, tutor_show_address(asked->steps, symbol->address).text,
+                           cs_show_size(symbol->element).text,
+                           symbol->column_major ? "columns" : "rows");
+        }
+    }
+    if (asked->options.warmup) {
+        cs_text_printf(notes, "Warm-up\tcounts and steps start after %s reference%s\n",
+                       cs_show_count(asked->options.warmup).text, cs_plural(asked->options.warmup));
+    }
+    if (cli_has(asked->args, "loop")) {
+        cs_text_add(notes,
+                    "Loop\treads from left to right, then writes; scalars are in registers\n");
+    }
+    if (sequence->has_numbers && machine->assumed_blocks) {
+        cs_text_add(notes,
+                    "Addresses\tcount blocks, since no size is given (--unit changes that)\n");
+        cs_text_printf(notes, "Numbers\t%s\n", tutor_describe_radix(&sequence->radix).text);
+    } else if (sequence->has_numbers) {
+        tutor_note_reading(&machine->geometry, asked->stream ? NULL : &sequence->radix, notes);
+    }
+    if (has_variables) {
+        cs_text_printf(notes, "Variables\thave a line each%s\n",
+                       cli_has(asked->args, "same-line") ? ", but for those of --same-line"
+                                                         : " (--same-line changes that)");
+    }
+    if (lookalike && sequence->has_numbers) {
+        cli_note("%s is read as a variable; for the address, write 0x%s or give --radix 16",
+                 lookalike->name, lookalike->name);
+    }
+    if (sequence->has_joined_address) {
+        cs_text_add(notes,
+                    "R1\treads address 1; under --protocol or --cores, it is a read by P1\n");
+    }
+}
+
+static void write_json(const question *asked, cs_text *out) {
+    json_t *document = tutor_steps_json(asked->steps);
+    if (asked->stream) {
+        cs_json_set(&document, "traces", cs_traces_json(asked->stream));
+    }
+    if (asked->count > 1) {
+        cs_json_set(&document, "versus", tutor_steps_json(&asked->steps[1]));
+    }
+    cs_json_write(document, out);
+}
+
+static void write_answer(const question *asked, const tutor_sheet *sheet) {
+    const tutor_steps *steps = asked->steps;
+    cs_text notes = {0};
+    cs_run_notes(steps->simulation.machine, &notes);
+    cli_notes(&notes);
+    notes = (cs_text){0};
+    if (asked->view.book->title) {
+        cs_text_printf(&notes, "Book\t%s\n", asked->view.book->title);
+    }
+    tutor_note_machines(steps, asked->count, &asked->view, &notes);
+    note_sequence(asked, &notes);
+    tutor_tell_conventions(asked->args, sheet, &notes);
+    if (cli_has(asked->args, "json")) {
+        write_json(asked, sheet->out);
+        return;
+    }
+    if (asked->count > 1) {
+        tutor_steps_summary(steps, asked->count, &asked->view, sheet);
+    }
+    tutor_steps_table(steps, asked->count, &asked->view, sheet);
+    if (asked->count == 1) {
+        tutor_steps_summary(steps, asked->count, &asked->view, sheet);
+    }
+    /* The last row already shows where a lone variable is. */
+    bool is_plain = asked->view.as_coherence && !asked->sequences->has_numbers &&
+                    asked->sequences->symbol_count == 1;
+    if (sheet->only || !is_plain) {
+        tutor_steps_contents(steps, asked->count, &asked->view, sheet);
+    }
+}
+
+static int run(const cli_args *args, cs_text *out, cs_error *error) {
+    static const char *const tables[] = {"steps", "summary", "contents", "conventions", NULL};
+    question *asked = calloc(1, sizeof *asked);
+    tutor_sheet sheet;
+    if (!asked) {
+        CS_OUT_OF_MEMORY(error);
+        return CLI_FAILED;
+    }
+    asked->args = args;
+    bool ok = tutor_ask_sheet(args, tables, out, &sheet, error) && check_sources(args, error) &&
+              page_check_files(args, error) && read_options(asked, &sheet, error) &&
+              work_out(asked, error) &&
+              (!cli_has(args, "html") || page_write_steps(args, asked->steps, asked->replays,
+                                                          asked->count, asked->stream, error));
+    if (ok) {
+        write_answer(asked, &sheet);
+    }
+    for (unsigned which = 0; which < MOST_MACHINES; which++) {
+        page_replay_free(&asked->replays[which]);
+        tutor_steps_free(&asked->steps[which]);
+        tutor_sequence_free(&asked->sequences[which]);
+    }
+    for (unsigned text = 0; text < TEXTS; text++) {
+        cs_text_free(&asked->texts[text]);
+    }
+    cs_stream_close(asked->stream);
+    free(asked);
+    return ok ? CLI_DONE : CLI_FAILED;
+}
+
+const cli_command cli_steps_command = {
+    .name = "steps",
+    .usage = "steps [OPTION...] --seq SEQUENCE | --array ... [--loop ...] | TRACE...",
+    .summary = "Follow a short sequence through the caches, a row for each reference",
+    .examples =
+        "  cachesim steps --lines 4 --ways 2 --seq '8, 12, 0, 12, 8' --why\n"
+        "  cachesim steps --protocol mesi --seq 'R1 R2 W1 R2' --versus --protocol dragon\n"
+        "  cachesim steps --lines 32 --line 64 --array 'char a[50][50] at 0x1100' --repeat 2\n",
+    .options = {steps_options, cli_config_options, cli_machine_options, tutor_geometry_options,
+                cli_trace_options, tutor_sheet_options},
+    .run = run,
+};

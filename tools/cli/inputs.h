@@ -1,0 +1,37 @@
+/* The options that several commands share: which machine, which traces, and how to run them. */
+#ifndef CLI_INPUTS_H
+#define CLI_INPUTS_H
+
+#include "cli/options.h"
+#include "run/driver.h"
+#include "trace/stream.h"
+
+extern const cli_option cli_config_options[], cli_machine_options[], cli_trace_options[],
+    cli_simulation_options[];
+
+/* Changes a tree as one option says, if it is one that describes the machine. */
+bool cli_apply(cs_node *root, const cli_given *given, cs_error *error);
+
+/* The tree of the config `name`, or of a lone L1 if it is NULL, as the options change it. */
+cs_node *cli_machine_tree(const cli_args *args, const char *name, cs_error *error);
+
+/* Reads a tree, for the command's traces. */
+bool cli_read_machine(const cli_args *args, const cs_node *root, cs_config *config,
+                      cs_error *error);
+
+size_t cli_config_count(const cli_args *args); /* of -c */
+
+/* Both, for a command that takes at most one -c. */
+bool cli_machine(const cli_args *args, cs_config *config, cs_error *error);
+
+/* Opens the operands. `options` needs only `rereadable` and `thread_limit`. */
+cs_stream *cli_open_traces(const cli_args *args, cs_stream_options options, cs_error *error);
+
+bool cli_run_options(const cli_args *args, cs_run_options *options, cs_error *error);
+
+/* Hands `consume` each batch within --limit, under a progress bar. */
+typedef bool cli_consumer(void *context, cs_batch batch, cs_error *error);
+bool cli_read_traces(const cli_args *args, cs_stream *stream, cli_consumer *consume, void *context,
+                     cs_error *error);
+
+#endif

@@ -1,0 +1,170 @@
+/* Questions as Moodle XML, with a cloze gap for each cell. */
+#include "grade/quiz/handouts.h"
+#include "grade/text.h"
+#include "tutor/radix.h"
+
+#include <string.h>
+
+static void add_escaped(const char *text, const char *specials, cs_text *out) {
+    cs_text clean = {0};
+    grade_add_clean(&clean, text, strlen(text), SIZE_MAX);
+    for (const char *at = cs_text_string(&clean); *at; at++) {
+        if (strchr(specials, *at)) {
+            cs_text_printf(out, "&#%d;", *at);
+        } else {
+            cs_text_append(out, at, 1);
+        }
+    }
+    cs_text_free(&clean);
+}
+
+/* A brace would open a gap. */
+static void add_html(const char *before, const char *text, const char *after, cs_text *out) {
+    cs_text_add(out, before);
+    add_escaped(text, "&<>\"{}", out);
+    cs_text_add(out, after);
+}
+
+/* To a short answer, * is any text. */
+static void add_choice(const char *prefix, const char *text, cs_text *gap) {
+    cs_text_printf(gap, "%s=%s", gap->length ? "~" : "", prefix);
+    for (; *text; text++) {
+        cs_text_add(gap, strchr("}#~*", *text) ? "\\" : "");
+        cs_text_add(gap, *text == '&' ? "&amp;" : *text == '<' ? "&lt;" : "");
+        cs_text_append(gap, text, !strchr("&<", *text));
+    }
+}
+
+static void add_spellings(const grade_answer *answer, cs_text *gap) {
+    if (answer->form != GRADE_BITS) {
+        add_choice("", answer->text, gap);
+        for (const char *const *other = grade_synonyms(answer->text); *other; other++) {
+            add_choice("", *other, gap);
+        }
+        return;
+    }
+    cs_string padded = tutor_show_digits(answer->bits, 16, answer->width);
+    cs_string bare = tutor_show_digits(answer->bits, 16, 0);
+    add_choice("", padded.text, gap);
+    add_choice("0x", padded.text, gap);
+    if (strcmp(padded.text, bare.text) != 0) {
+        add_choice("", bare.text, gap);
+        add_choice("0x", bare.text, gap);
+    }
+    add_choice(answer->width > 4 ? "" : "0b",
+               tutor_show_digits(answer->bits, 2, answer->width).text, gap);
+}
+
+static void add_gap(const grade_cell *cell, double tolerance, cs_text *out) {
+    const grade_answer *first = cell->right;
+    bool is_numerical = true;
+    cs_text gap = {0};
+    for (unsigned i = 0; i < cell->count; i++) {
+        is_numerical &= cell->right[i].form == GRADE_NUMBER;
+    }
+    for (const grade_answer *each = first; each < first + cell->count; each++) {
+        double scale = grade_is_percentage(each) ? 100 : 1;
+        if (is_numerical) {
+            cs_text_printf(&gap, "%s=%.12g:%.6g", gap.length ? "~" : "", each->number * scale,
+                           grade_margin(each, tolerance) * scale);
+        } else {
+            add_spellings(each, &gap);
+        }
+    }
+    for (const char *at = cs_text_string(&cell->aliases), *end;
+         !is_numerical && (end = strchr(at, '|')); at = end + 1) {
+        add_choice("", cs_excerpt_of(at, (size_t)(end - at)).text, &gap);
+    }
+    cs_text_printf(out, "<td>{1:%s:%s}", is_numerical ? "NUMERICAL" : "SHORTANSWER",
+                   cs_text_string(&gap));
+    bool has_unit =
+        first->scale.name && (first->measure == TUTOR_TIME || first->measure == TUTOR_RATE);
+    add_html(is_numerical && has_unit ? " " : "",
+             !is_numerical                ? ""
+             : grade_is_percentage(first) ? "%"
+             : has_unit                   ? first->scale.name
+                                          : "",
+             "</td>", out);
+    out->failed |= gap.failed;
+    cs_text_free(&gap);
+}
+
+static void add_body(const grade_question *question, cs_text *html) {
+    cs_text text = {0};
+    cs_text_add(&text, cs_text_string(&question->text));
+    for (char *rest = text.bytes; rest && *rest;) {
+        add_html("<p>", grade_take(&rest, '\n'), "</p>\n", html);
+    }
+    cs_text_free(&text);
+    cs_text_add(html, question->is_table ? "<table>\n<tr><th>reference</th>" : "<table>\n<tr>");
+    for (size_t column = 0; column < question->columns; column++) {
+        add_html("<th>", question->cells[column].name, "</th>", html);
+    }
+    for (size_t row = 0; row < question->row_count; row++) {
+        cs_text_add(html, "</tr>\n<tr>");
+        if (question->is_table) {
+            add_html("<td>", question->rows[row].label.text, "</td>", html);
+        }
+        for (size_t column = 0; column < question->columns; column++) {
+            add_gap(&question->cells[row * question->columns + column], question->tolerance, html);
+        }
+    }
+    cs_text_add(html, "</tr>\n</table>");
+}
+
+static void add_element(const char *before, const char *text, const char *after, cs_text *out) {
+    cs_text_add(out, before);
+    add_escaped(text, "&<>", out);
+    cs_text_add(out, after);
+}
+
+static bool add_version(const grade_test *test, const char *student, cs_text *out,
+                        cs_error *error) {
+    grade_question own = {0};
+    const grade_question *question = grade_question_for(test, student, false, &own, error);
+    if (question) {
+        cs_text html = {0};
+        add_body(question, &html);
+        add_element("<question type=\"cloze\">\n<name><text>", test->name, *student ? ", " : "",
+                    out);
+        add_element("", student, "</text></name>\n", out);
+        add_element("<questiontext format=\"html\"><text>", cs_text_string(&html),
+                    "</text></questiontext>\n</question>\n", out);
+        out->failed |= html.failed;
+        cs_text_free(&html);
+    }
+    grade_question_free(&own);
+    return question;
+}
+
+/* In a category's path, a name's own slash is doubled. */
+static void add_category(const char *name, cs_text *path) {
+    cs_text_add(path, "/");
+    for (; *name; name++) {
+        cs_text_repeat(path, *name, *name == '/' ? 2 : 1);
+    }
+}
+
+bool grade_write_moodle(const grade_assignment *assignment, const grade_roster *roster,
+                        cs_text *out, cs_error *error) {
+    bool ok = true;
+    cs_text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<quiz>\n");
+    for (const grade_test *test = assignment->tests;
+         ok && test < assignment->tests + assignment->test_count; test++) {
+        if (test->task->kind->runs_code) {
+            continue;
+        }
+        bool is_drawn = cs_node_get(test->node, "draw");
+        cs_text path = {0};
+        add_category(assignment->name, &path);
+        add_category(test->name, &path);
+        add_element("<question type=\"category\"><category><text>$course$/top",
+                    cs_text_string(&path), "</text></category></question>\n", out);
+        cs_text_free(&path);
+        for (size_t i = 0; ok && i < (is_drawn ? roster->count : 1); i++) {
+            ok = add_version(test, is_drawn ? roster->students[i].id : "", out, error);
+        }
+    }
+    cs_text_add(out, "</quiz>\n");
+    return ok;
+}

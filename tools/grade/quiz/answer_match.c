@@ -1,0 +1,274 @@
+#include "grade/quiz/answer_match.h"
+
+#include "base/array.h"
+#include "base/bits.h"
+#include "base/text.h"
+#include "base/words.h"
+#include "tutor/radix.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#define DECIMAL "0123456789"
+
+static const double usual_tolerance = 0.01, rounding = 1e-9;
+
+void grade_cell_free(grade_cell *cell) {
+    free(cell->right);
+    cs_text_free(&cell->aliases);
+    cs_text_free(&cell->asides);
+    cs_text_free(&cell->earlier);
+}
+
+void grade_add_words(cs_text *list, const char *words) {
+    cs_text_add(list, words);
+    cs_text_add(list, *words ? "|" : "");
+}
+
+/* Each state's letters, and then its names. */
+static const char *const states[][3] = {{"M", "modified"},
+                                        {"O", "owned", "owner"},
+                                        {"E", "exclusive", "exclusive clean"},
+                                        {"S", "shared"},
+                                        {"I", "invalid", "invalidated"},
+                                        {"F", "forward", "forwarding"},
+                                        {"V", "valid"},
+                                        {"D", "dirty"},
+                                        {"Sc", "shared clean"},
+                                        {"Sm", "shared modified"}};
+
+void grade_add_state(cs_text *list, const char *state) {
+    grade_add_words(list, state);
+    for (size_t i = 0; i < CS_COUNT_OF(states); i++) {
+        bool is_it = strcasecmp(state, states[i][0]) == 0 || strcasecmp(state, states[i][1]) == 0;
+        for (size_t name = 0; is_it && name < CS_COUNT_OF(*states) && states[i][name]; name++) {
+            grade_add_words(list, strcasecmp(state, states[i][name]) ? states[i][name] : "");
+        }
+    }
+}
+
+static void accept(grade_cell *cell, grade_answer answer, const char *text) {
+    if (cell->count == 0 && answer.form != GRADE_WORD) {
+        /* "set 0", "5b" */
+        grade_add_words(&cell->asides, strlen(cell->name) > 2 ? cell->name : "");
+        grade_add_words(&cell->asides, cs_ends_with(cell->name, "bits") ? "b" : "");
+    }
+    (void)snprintf(answer.text, sizeof answer.text, "%.71s", text);
+    cell->failed |= !CS_APPEND(cell->right, cell->count, answer);
+}
+
+void grade_accept_word(grade_cell *cell, const char *word) {
+    accept(cell, (grade_answer){.form = GRADE_WORD}, *word ? word : "-");
+}
+
+void grade_accept_measure(grade_cell *cell, double value, tutor_measure measure,
+                          tutor_scale scale) {
+    accept(cell,
+           (grade_answer){isinf(value) ? GRADE_WORD : GRADE_NUMBER, .number = value,
+                          .measure = measure, .scale = scale},
+           tutor_show_measure(value, measure, &scale).text);
+}
+
+void grade_accept_count(grade_cell *cell, uint64_t count) {
+    accept(cell, (grade_answer){GRADE_NUMBER, .number = (double)count},
+           tutor_show_digits(count, 10, 0).text);
+}
+
+void grade_accept_bits(grade_cell *cell, uint64_t value, unsigned width) {
+    cs_string text = cs_string_of("0x%s", tutor_show_digits(value, 16, width).text);
+    accept(cell, (grade_answer){GRADE_BITS, .bits = value, .width = width}, text.text);
+}
+
+/* In lower case, and without the bytes of `dropped`. */
+static grade_phrase squeeze(const char *text, const char *dropped) {
+    grade_phrase kept = {""};
+    for (size_t length = 0; *text && length + 1 < sizeof kept.text; text++) {
+        bool is_sign = !length && *text == '-' && isdigit((unsigned char)text[1]);
+        if (is_sign || !strchr(dropped, *text)) {
+            kept.text[length++] = (char)tolower((unsigned char)*text);
+        }
+    }
+    return kept;
+}
+
+/* A comma is no part of these, since it may come between two answers. */
+static bool read_digits(const char *text, size_t length, unsigned base, uint64_t *value) {
+    const char *at = text;
+    *value = 0;
+    return cs_take_digits(&at, base, value) == (int)length && length && at == text + length;
+}
+
+/* A squeezed number that names its base: 0xce7, ce7h or 0b101. */
+static bool read_marked(const char *text, uint64_t *value) {
+    size_t length = strlen(text);
+    return (strncmp(text, "0x", 2) == 0 && read_digits(text + 2, length - 2, 16, value)) ||
+           (cs_ends_with(text, "h") && read_digits(text, length - 1, 16, value)) ||
+           (strncmp(text, "0b", 2) == 0 && read_digits(text + 2, length - 2, 2, value));
+}
+
+/* In a question of the lecturer's own, E may be a choice; only the cell's name makes it a state. */
+static void accept_typed_word(grade_cell *cell, const char *word) {
+    static const char *const kinds[] = {"compulsory",   "cold",          "capacity",  "conflict",
+                                        "true sharing", "false sharing", "coherence", NULL};
+    grade_add_words(&cell->asides, cell->count ? "" : "policy|protocol|state");
+    grade_add_words(&cell->asides, cs_word_index(word, kinds) < 0 ? "" : "miss");
+    grade_add_words(&cell->asides, strncasecmp(word, "write", 5) == 0 ? "cache" : "");
+    if (strstr(cell->name, "state")) {
+        grade_add_state(&cell->aliases, word);
+    }
+    grade_accept_word(cell, word);
+}
+
+void grade_accept_typed(grade_cell *cell, const char *text) {
+    static const tutor_measure measures[] = {TUTOR_NUMBER_FROM_0, TUTOR_TIME, TUTOR_RATE};
+    size_t length = strlen(text);
+    uint64_t bits;
+    bool is_marked = strncasecmp(text, "0x", 2) == 0;
+    bool is_padded = text[0] == '0' && length > 1;
+    if (strncmp(text, "0b", 2) == 0 && read_digits(text + 2, length - 2, 2, &bits)) {
+        accept(cell, (grade_answer){GRADE_BITS, .bits = bits, .width = (unsigned)length - 2}, text);
+        return;
+    }
+    if (is_marked ? read_digits(text + 2, length - 2, 16, &bits)
+                  : is_padded && read_digits(text, length, 16, &bits)) {
+        grade_accept_bits(cell, bits, 4 * (unsigned)(length - (is_marked ? 2 : 0)));
+        return;
+    }
+    for (size_t i = 0; i < CS_COUNT_OF(measures); i++) {
+        grade_answer answer = {GRADE_NUMBER,
+                               .measure = strchr(text, '%') ? TUTOR_PERCENT : measures[i]};
+        cs_error ignored;
+        if (tutor_read_measure(text, answer.measure, &answer.scale, &answer.number, &ignored)) {
+            accept(cell, answer, text);
+            return;
+        }
+    }
+    if (strpbrk(text, DECIMAL) && read_digits(text, length, 16, &bits)) {
+        grade_accept_bits(cell, bits, 4 * (unsigned)length);
+    } else {
+        accept_typed_word(cell, text);
+    }
+}
+
+/* A number that says its base in words: "10 (hex)". */
+static bool read_labelled(const char *given, uint64_t *value) {
+    static const struct {
+        const char *labels;
+        unsigned base;
+    } bases[] = {{"hex|in hex|hexadecimal|in hexadecimal|base 16|", 16},
+                 {"bin|binary|in binary|base 2|", 2},
+                 {"decimal|in decimal|(dec)|base 10|", 10}};
+    for (size_t i = 0; strpbrk(given, " (") && i < CS_COUNT_OF(bases); i++) {
+        grade_phrase bare;
+        (void)snprintf(bare.text, sizeof bare.text, "%s", given);
+        grade_drop_listed(bases[i].labels, bare.text);
+        if (strcmp(bare.text, given) != 0) {
+            bare = squeeze(bare.text, " \t_");
+            const char *digits = bare.text;
+            digits += bases[i].base == 16 && strncmp(digits, "0x", 2) == 0 ? 2 : 0;
+            return read_digits(digits, strlen(digits), bases[i].base, value);
+        }
+    }
+    return false;
+}
+
+/* Bare digits may be in any base, but binary must be too long to pass for hexadecimal. */
+static bool is_bits(const grade_answer *answer, const char *given) {
+    grade_phrase digits = squeeze(given, " \t_");
+    size_t length = strlen(digits.text);
+    uint64_t value;
+    return (read_marked(digits.text, &value) && value == answer->bits) ||
+           (read_labelled(given, &value) && value == answer->bits) ||
+           (read_digits(digits.text, length, 16, &value) && value == answer->bits) ||
+           (length > (answer->width + 3) / 4 && read_digits(digits.text, length, 2, &value) &&
+            value == answer->bits) ||
+           (*digits.text != '0' && read_digits(digits.text, length, 10, &value) &&
+            value == answer->bits);
+}
+
+/* A line, by its first and last addresses: 20-2F. */
+static bool is_range(const grade_answer *answer, const char *given) {
+    grade_phrase range = squeeze(given, " ");
+    char *dash = strchr(range.text, '-');
+    if (!answer->span || !dash) {
+        return false;
+    }
+    *dash = '\0';
+    return is_bits(answer, range.text) &&
+           is_bits(&(grade_answer){.bits = answer->bits + answer->span - 1}, dash + 1);
+}
+
+double grade_margin(const grade_answer *answer, double tolerance) {
+    bool is_whole = fabs(answer->number - round(answer->number)) < rounding;
+    return answer->number * (tolerance >= 0 ? tolerance : is_whole ? 0 : usual_tolerance);
+}
+
+/* A comma before exactly three digits parts thousands; any other is a decimal point. */
+static grade_phrase plain_number(const char *given) {
+    static const char *const nouns[] = {"bits",   "bit",    "lines",   "sets",  "ways",
+                                        "blocks", "misses", "threads", "steps", "links",
+                                        "times",  "hops",   "hits",    "x",     NULL};
+    static const char *const cycles[] = {"cc", "cyc", "clk", NULL};
+    grade_phrase kept = {""};
+    size_t length = 0;
+    for (const char *at = given + strspn(given, "~ "); *at; at++) {
+        bool parts_thousands = length && *kept.text != '0' && strchr(", ", *at) &&
+                               isdigit((unsigned char)at[-1]) && strspn(at + 1, DECIMAL) == 3;
+        if (cs_word_index(at + strspn(at, " "), nouns) >= 0) {
+            break;
+        }
+        if (cs_word_index(at, cycles) >= 0) {
+            (void)snprintf(kept.text + length, sizeof kept.text - length, "cycles");
+            break;
+        }
+        if (!parts_thousands) {
+            kept.text[length++] = (char)(*at == ',' ? '.' : *at);
+        }
+    }
+    return kept;
+}
+
+static bool is_number(const grade_answer *answer, const char *given, double tolerance) {
+    static const char *const spelt[] = {
+        "zero", "one", "two",    "three",  "four",     "five",     "six",     "seven",   "eight",
+        "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", NULL};
+    double margin = grade_margin(answer, tolerance) + rounding;
+    bool has_unit = answer->measure == TUTOR_TIME || answer->measure == TUTOR_RATE;
+    tutor_scale scale = answer->scale;
+    cs_error ignored;
+    uint64_t whole;
+    double value;
+    grade_phrase plain = plain_number(given);
+    int counted = cs_word_index(plain.text, spelt);
+    if (strncmp(plain.text, "0/", 2) == 0 || cs_ends_with(plain.text, "/1")) {
+        return false; /* two answers, and no fraction */
+    }
+    if (counted >= 0) {
+        return fabs(counted - answer->number) <= margin;
+    }
+    if (!has_unit &&
+        (read_marked(squeeze(given, " _").text, &whole) || read_labelled(given, &whole))) {
+        return fabs((double)whole - answer->number) <= margin;
+    }
+    if (!tutor_read_measure(plain.text, has_unit ? answer->measure : TUTOR_NUMBER_FROM_0, &scale,
+                            &value, &ignored)) {
+        return false;
+    }
+    bool may_lack_sign = grade_is_percentage(answer) && !strchr(given, '%');
+    return fabs(value - answer->number) <= margin ||
+           (may_lack_sign && fabs(value / 100 - answer->number) <= margin);
+}
+
+bool grade_is_spelt_right(const grade_cell *cell, const char *given, double tolerance) {
+    bool right = false;
+    for (const grade_answer *each = cell->right;
+         *given && !right && each < cell->right + cell->count; each++) {
+        right = each->form == GRADE_WORD   ? grade_is_word(each->text, given)
+                : each->form == GRADE_BITS ? is_bits(each, given) || is_range(each, given)
+                                           : is_number(each, given, tolerance);
+    }
+    return right;
+}

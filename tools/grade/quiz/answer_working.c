@@ -1,0 +1,93 @@
+/* An answer with more round it: working, a transition, brackets or a full stop. Whatever is added
+ * must be true of the cell, so that neither a hedge nor a contradiction scores. */
+#include "base/text.h"
+#include "grade/quiz/answer_match.h"
+#include "grade/text.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char *const arrows[] = {"-->", "->", "=>", "\xE2\x86\x92", " to ", NULL};
+static const char *const equals[] = {"=", "\xE2\x89\x88", NULL};
+
+/* Ends the text at the first of the signs that it has, and gives what follows, or NULL. */
+static char *cut_at(char *text, const char *const *signs) {
+    for (; *signs; signs++) {
+        char *found = strstr(text, *signs);
+        if (found) {
+            *found = '\0';
+            return found + strlen(*signs);
+        }
+    }
+    return NULL;
+}
+
+static bool is_bare(const grade_cell *cell, char *text, double tolerance) {
+    text = grade_trim(text);
+    return grade_is_spelt_right(cell, text, tolerance) ||
+           grade_is_listed(cs_text_string(&cell->aliases), text);
+}
+
+/* "M (Modified)" is two answers, and both must be right. */
+static bool is_glossed(const grade_cell *cell, const char *given, double tolerance) {
+    grade_phrase copy;
+    (void)snprintf(copy.text, sizeof copy.text, "%s", given);
+    char *text = grade_trim(copy.text);
+    char *open = strchr(text, '(');
+    if (is_bare(cell, text, tolerance)) {
+        return true;
+    }
+    if (!open || !cs_ends_with(text, ")")) {
+        return false;
+    }
+    text[strlen(text) - 1] = '\0';
+    *open = '\0';
+    return (open == text || is_bare(cell, text, tolerance)) && is_bare(cell, open + 1, tolerance);
+}
+
+static bool is_stated(const grade_cell *cell, char *text, double tolerance) {
+    if (is_glossed(cell, text, tolerance)) {
+        return true;
+    }
+    grade_drop_listed(cs_text_string(&cell->asides), text);
+    return is_glossed(cell, text, tolerance);
+}
+
+/* A step of working is a name or a sum. A lone number there is an answer, and must be right. */
+static bool is_working(const grade_cell *cell, char *text, double tolerance) {
+    grade_phrase unhedged;
+    text = grade_trim(text);
+    (void)snprintf(unhedged.text, sizeof unhedged.text, "%s", text);
+    grade_drop_listed("or|not|maybe|?|!|<|>|;|", unhedged.text);
+    bool is_sum = strpbrk(text, "+-*/^") || strstr(text, " x ") || strstr(text, "\xC3\x97") ||
+                  strstr(text, "\xC3\xB7") || strstr(text, "\xE2\x88\x92");
+    return strcmp(unhedged.text, text) == 0 &&
+           (is_sum || !isdigit((unsigned char)*text) || is_stated(cell, text, tolerance));
+}
+
+bool grade_is_right(const grade_cell *cell, const char *given, double tolerance) {
+    grade_phrase copy;
+    size_t length = strlen(given);
+    if (length == 0 || length >= sizeof copy.text) {
+        return false;
+    }
+    if (grade_is_spelt_right(cell, given, tolerance)) {
+        return true;
+    }
+    memcpy(copy.text, given, length + 1);
+    copy.text[length - (given[length - 1] == '.')] = '\0';
+    char *text = copy.text;
+    char *rest = *cs_text_string(&cell->earlier) ? cut_at(text, arrows) : NULL;
+    if (rest) {
+        return grade_is_listed(cs_text_string(&cell->earlier), grade_trim(text)) &&
+               is_stated(cell, rest, tolerance);
+    }
+    bool is_numeric = cell->right[0].form != GRADE_WORD;
+    for (; is_numeric && (rest = cut_at(text, equals)); text = rest) {
+        if (!is_working(cell, text, tolerance)) {
+            return false;
+        }
+    }
+    return is_stated(cell, text, tolerance);
+}

@@ -1,0 +1,189 @@
+#include "grade/sandbox/sandbox.h"
+
+#include "base/file.h"
+#include "grade/sandbox/isolation.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUTPUT, ERRORS, REPORT, PIPES, REPORT_FD = 3, MOST_INHERITED = 1024 };
+
+/* What a new process says if it cannot become the program. */
+typedef struct {
+    int failure; /* errno of exec; 0 if the sandbox itself failed */
+    cs_error error;
+} report;
+
+static bool hand_over(const grade_sandbox *sandbox, const char *path, cs_error *error) {
+    return !sandbox->user || lchown(path, sandbox->user, sandbox->user) == 0 ||
+           cs_fail_errno(error, path, errno);
+}
+
+/* Before each run too, since a program may have locked or removed its own folder. */
+static bool lay_out(const grade_sandbox *sandbox, cs_error *error) {
+    const char *root = sandbox->root.text;
+    const char *work = sandbox->work.text;
+    bool ok = grade_make_folder(root, 0700, error) &&
+              (chmod(root, sandbox->user ? 0710 : 0700) == 0 || cs_fail_errno(error, root, errno));
+    if (ok) {
+        unlink(work); /* if it has become a file or a link */
+        cs_remove_tree(grade_join(root, GRADE_INPUT).text);
+    }
+    return ok && grade_make_folder(work, 0700, error) && hand_over(sandbox, work, error) &&
+           (chmod(work, 0700) == 0 || cs_fail_errno(error, work, errno));
+}
+
+bool grade_sandbox_open(grade_sandbox *sandbox, const grade_hidden_paths *hidden, cs_error *error) {
+    grade_path pattern = grade_join(cs_scratch_folder(), "cachesim-XXXXXX");
+    sandbox->hidden = hidden;
+    grade_hold_signals();
+    if (!grade_claim_user(sandbox, error)) {
+        return false;
+    }
+    if (!mkdtemp(pattern.text) || !realpath(pattern.text, sandbox->root.text)) {
+        *sandbox->root.text = '\0';
+        return cs_fail_errno(error, cs_scratch_folder(), errno);
+    }
+    const char *root = sandbox->root.text;
+    sandbox->work = grade_join(root, "work");
+    if (sandbox->user && chown(root, 0, sandbox->user) != 0) {
+        if (!hidden->is_lenient) {
+            return CS_FAIL(error,
+                           "there can be no user %u here for students' programs: %s\n  Give "
+                           "--uncontained to run them as root",
+                           sandbox->user, strerror(errno));
+        }
+        close(sandbox->claim);
+        sandbox->user = 0;
+    }
+    return lay_out(sandbox, error);
+}
+
+void grade_sandbox_close(grade_sandbox *sandbox) {
+    if (*sandbox->root.text) {
+        cs_remove_tree(sandbox->root.text);
+    }
+    if (sandbox->user) {
+        close(sandbox->claim);
+    }
+    if (sandbox->hidden) {
+        grade_release_signals();
+    }
+    *sandbox = (grade_sandbox){0};
+}
+
+static bool create(const char *path, const cs_text *contents, mode_t mode, cs_error *error) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    bool ok = ((fd >= 0 && fchmod(fd, mode) == 0) || cs_fail_errno(error, path, errno)) &&
+              cs_write_all(fd, contents->bytes, contents->length, path, error);
+    close(fd);
+    return ok;
+}
+
+bool grade_sandbox_put(const grade_sandbox *sandbox, const char *name, const cs_text *contents,
+                       cs_error *error) {
+    grade_path path = grade_join(sandbox->work.text, name);
+    bool ok = *path.text || cs_fail_errno(error, name, ENAMETOOLONG);
+    for (char *slash = path.text + strlen(sandbox->work.text);
+         ok && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        ok = grade_make_folder(path.text, 0755, error) && hand_over(sandbox, path.text, error);
+    }
+    return ok && create(path.text, contents, 0755, error) && hand_over(sandbox, path.text, error);
+}
+
+static void become_program(const grade_sandbox *sandbox, const grade_job *job, int input,
+                           int pipes[PIPES][2]) {
+    report told = {0};
+    dup2(input, STDIN_FILENO);
+    dup2(pipes[OUTPUT][1], STDOUT_FILENO);
+    dup2(pipes[ERRORS][1], STDERR_FILENO);
+    dup2(pipes[REPORT][1], REPORT_FD);
+    fcntl(REPORT_FD, F_SETFD, FD_CLOEXEC);
+    for (int fd = REPORT_FD + 1; fd < MOST_INHERITED; fd++) {
+        close(fd);
+    }
+    for (int number = 1; number < NSIG; number++) {
+        (void)signal(number, SIG_DFL);
+    }
+    if (grade_isolate(sandbox, &job->limits, &told.error)) {
+        if (job->function) {
+            close(REPORT_FD);
+            _exit(job->function(job->command));
+        }
+        execvp(job->command->words[0], job->command->words);
+        told.failure = errno;
+    }
+    _exit(write(REPORT_FD, &told, sizeof told) > 0 ? 127 : 126);
+}
+
+static int open_input(const grade_sandbox *sandbox, const cs_text *contents, cs_error *error) {
+    grade_path path = grade_join(sandbox->root.text, GRADE_INPUT);
+    if (!lay_out(sandbox, error) ||
+        !create(path.text, contents ? contents : &(cs_text){0}, 0444, error)) {
+        return -1;
+    }
+    int fd = open(path.text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        cs_fail_errno(error, path.text, errno);
+    }
+    return fd;
+}
+
+static bool follow(const grade_sandbox *sandbox, const grade_job *job, pid_t child,
+                   int pipes[PIPES][2], grade_outcome *outcome, cs_error *error) {
+    report told;
+    if (read(pipes[REPORT][0], &told, sizeof told) == sizeof told) {
+        waitpid(child, NULL, 0);
+        *outcome = (grade_outcome){GRADE_NOT_STARTED, told.failure};
+        return told.failure || CS_FAIL(error, "%s", told.error.message);
+    }
+    return (grade_watch(child, (int[]){pipes[OUTPUT][0], pipes[ERRORS][0]}, &job->limits,
+                        sandbox->deadline, outcome) ||
+            CS_FAIL(error, "interrupted")) &&
+           (!(outcome->output.failed || outcome->errors.failed) || CS_OUT_OF_MEMORY(error));
+}
+
+bool grade_sandbox_run(const grade_sandbox *sandbox, const grade_job *job, grade_outcome *outcome,
+                       cs_error *error) {
+    *outcome = (grade_outcome){GRADE_EXITED};
+    if (sandbox->deadline > 0 && cs_host_seconds() > sandbox->deadline) {
+        outcome->ending = GRADE_PAST_DEADLINE;
+        return true;
+    }
+    int pipes[PIPES][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
+    int input = !job->command->failed || CS_OUT_OF_MEMORY(error)
+                    ? open_input(sandbox, job->input, error)
+                    : -1;
+    bool ok = input >= 0;
+    for (unsigned i = 0; ok && i < PIPES; i++) {
+        /* A program may open /dev/stdout, which needs the pipe to be its own. */
+        ok = (pipe(pipes[i]) == 0 &&
+              (!sandbox->user || fchown(pipes[i][1], sandbox->user, sandbox->user) == 0)) ||
+             cs_fail_errno(error, "pipe", errno);
+    }
+    pid_t child = ok ? fork() : -1;
+    if (child == 0) {
+        become_program(sandbox, job, input, pipes);
+    }
+    ok = ok && (child > 0 || cs_fail_errno(error, "fork", errno));
+    for (unsigned i = 0; i < PIPES; i++) {
+        close(pipes[i][1]);
+    }
+    ok = ok && follow(sandbox, job, child, pipes, outcome, error);
+    for (unsigned i = 0; i < PIPES; i++) {
+        close(pipes[i][0]);
+    }
+    close(input);
+    return ok;
+}
+
+void grade_outcome_free(grade_outcome *outcome) {
+    cs_text_free(&outcome->output);
+    cs_text_free(&outcome->errors);
+}

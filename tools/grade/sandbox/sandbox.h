@@ -1,0 +1,83 @@
+/* Runs untrusted programs in a scratch folder, under limits. cachesim-grade(1) says what holds. */
+#ifndef GRADE_SANDBOX_SANDBOX_H
+#define GRADE_SANDBOX_SANDBOX_H
+
+#include "base/host.h"
+#include "grade/files.h"
+
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+#define GRADE_HAS_SANDBOX 1
+#endif
+
+/* Of all the processes of a run together, but for `file`. */
+typedef struct {
+    double cpu, wall;
+    uint64_t memory, output, file;
+    unsigned processes;
+    bool has_gpu; /* whose memory is a vast file; the recorder makes `file` a hard limit after that
+                   */
+} grade_limits;
+
+/* What programs must be kept from. Start it as {0}. */
+typedef struct {
+    cs_words secrets;   /* files and folders that they must not read */
+    grade_path results; /* a folder that they must not write; or empty */
+    bool is_lenient;    /* go on if that cannot be arranged */
+    bool is_proven;     /* the solution has earned full marks under it */
+} grade_hidden_paths;
+
+/* Start it as {0}, but for the deadline. */
+typedef struct {
+    double deadline; /* by cs_host_seconds; 0 for none */
+    const grade_hidden_paths *hidden;
+    grade_path root, work; /* ours, and the programs' own folder in it */
+    uid_t user;            /* 0 if they run as we do */
+    int claim;             /* holds that user for us */
+} grade_sandbox;
+
+/* As a program names its input, which is also its standard input. */
+#define GRADE_INPUT "trace"
+#define GRADE_INPUT_PATH "../" GRADE_INPUT
+
+typedef struct {
+    const cs_words *command;
+    int (*function)(const cs_words *command); /* if not NULL, this runs in place of a program */
+    const cs_text *input;                     /* or NULL */
+    grade_limits limits;
+} grade_job;
+
+typedef enum {
+    GRADE_EXITED,
+    GRADE_SIGNALLED,
+    GRADE_NOT_STARTED,
+    GRADE_PAST_CPU,
+    GRADE_PAST_WALL,
+    GRADE_PAST_MEMORY,
+    GRADE_PAST_PROCESSES,
+    GRADE_PAST_OUTPUT,
+    GRADE_PAST_DEADLINE,
+} grade_ending;
+
+typedef struct {
+    grade_ending ending;
+    int code; /* the exit status, the signal, or errno */
+    cs_text output, errors;
+} grade_outcome;
+
+bool grade_sandbox_open(grade_sandbox *sandbox, const grade_hidden_paths *hidden, cs_error *error);
+void grade_sandbox_close(grade_sandbox *sandbox);
+
+/* Before the first run: makes a file in the work folder, with the folders that it needs. */
+bool grade_sandbox_put(const grade_sandbox *sandbox, const char *name, const cs_text *contents,
+                       cs_error *error);
+
+/* No process of the job outlives this. Free the outcome even on failure. */
+bool grade_sandbox_run(const grade_sandbox *sandbox, const grade_job *job, grade_outcome *outcome,
+                       cs_error *error);
+void grade_outcome_free(grade_outcome *outcome);
+
+static inline bool grade_succeeded(const grade_outcome *outcome) {
+    return outcome->ending == GRADE_EXITED && outcome->code == 0;
+}
+
+#endif

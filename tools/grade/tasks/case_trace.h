@@ -1,0 +1,28 @@
+/* The traces that a student's simulator is given. They stay text, so that what is cut from one
+ * is still in the lecturer's own spelling. */
+#ifndef GRADE_TASKS_CASE_TRACE_H
+#define GRADE_TASKS_CASE_TRACE_H
+
+#include "base/random.h"
+#include "run/sources.h"
+#include "trace/format.h"
+
+enum { GRADE_MOST_TRACE_BYTES = 64 << 20 };
+
+/* Appends the text of a trace, which may be compressed. "-" is standard input. */
+bool grade_read_trace(const char *path, cs_text *text, cs_error *error);
+
+/* References that crowd a few sets, from every core. */
+void grade_draw_trace(const cs_config *config, const cs_format *format, uint64_t count,
+                      unsigned address_bits, cs_random random, cs_text *text);
+
+/* Reads the records, which the caller frees, into an empty batch. A format that is NULL is
+ * recognised, and set. */
+bool grade_parse_trace(const cs_text *text, const char *name, const cs_format **format,
+                       cs_batch *refs, cs_error *error);
+
+/* Runs records to the end, with misses classified. Free the simulation even on failure. */
+bool grade_simulate(const cs_config *config, cs_batch batch, const cs_observer *observer,
+                    cs_simulation *simulation, cs_error *error);
+
+#endif

@@ -1,0 +1,30 @@
+/* What a kernel is scored by, and the reading of it from a recorded trace. */
+#ifndef GRADE_TASKS_KERNEL_SCORE_H
+#define GRADE_TASKS_KERNEL_SCORE_H
+
+#include "grade/assignment.h"
+#include "grade/tasks/counter.h"
+
+enum { GRADE_MOST_REFERENCES = 10000000, GRADE_MOST_SUMMED = 8 };
+
+/* The sum of some counters of a machine. */
+typedef struct {
+    cs_config config;
+    cs_words names;
+    cs_counter counters[GRADE_MOST_SUMMED];
+} grade_metric;
+
+/* Start it as {0}. */
+typedef struct {
+    uint64_t value, references;
+    cs_text worst;  /* a table of the lines of source that add most */
+    cs_error fault; /* empty, unless the trace cannot be scored */
+} grade_reading;
+
+bool grade_read_metric(const grade_test *test, grade_metric *metric, cs_error *error);
+
+/* The table quotes only the student's own `files`. */
+void grade_measure(const grade_metric *metric, const char *trace, const cs_words *files,
+                   grade_reading *reading);
+
+#endif

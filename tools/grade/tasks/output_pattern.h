@@ -1,0 +1,22 @@
+/* Finding a count in what a student's simulator prints: "hits: {}", "Cache {core} ... misses {}".
+ */
+#ifndef GRADE_TASKS_OUTPUT_PATTERN_H
+#define GRADE_TASKS_OUTPUT_PATTERN_H
+
+#include "base/text.h"
+
+/* It must have one {}. */
+bool grade_check_pattern(const char *pattern, cs_error *error);
+
+bool grade_is_per_core(const char *pattern);
+
+typedef struct {
+    uint64_t count;
+    cs_string line; /* that it was read from, or the end of that */
+} grade_sighting;
+
+/* The number at the match that fits best. */
+bool grade_find_count(const char *pattern, unsigned core, const cs_text *output,
+                      grade_sighting *found);
+
+#endif

@@ -1,0 +1,361 @@
+#include "record/pthread/address_map.h"
+
+#include <stdlib.h>
+
+enum { GRANULE = 16, SLAB = 1 << 20, PAGE = 4096, FRAME_RECORD = 16, FRAME_ARRAYS = 8 };
+enum { VERSIONS = 256, MOST_MARKS = 256, CALLERS_TRIED = 16, FIRST_STACK_BYTES = 8 << 20 };
+
+/* Where memory that the system placed goes in the trace. */
+#define FIRST_STACK_AT UINT64_C(0x7100000000)
+#define OTHER_PAGES_AT UINT64_C(0x7200000000)
+
+typedef struct {
+    frame_base base;
+    uint32_t call_site;
+    unsigned array_count;
+    uint16_t arrays[FRAME_ARRAYS];
+    uint64_t array_starts[FRAME_ARRAYS];
+} frame;
+
+typedef struct {
+    cs_text frames;
+    uint64_t tls_anchor;
+    uint64_t versions[VERSIONS]; /* by depth */
+} call_stack;
+
+typedef struct {
+    uint64_t start, end;
+    uint32_t variable;
+} block;
+
+/* Of a small block: its variable + 1, and how many granules it has on each side of this one. */
+typedef struct {
+    uint32_t variable;
+    uint16_t before, after;
+} granule;
+
+struct address_map {
+    namer *names;
+    const channel *shared;
+    call_stack stacks[MOST_THREADS];
+    cs_map slabs;   /* of small blocks: an array of granules */
+    cs_text blocks; /* large ones, by address */
+    cs_map pages;   /* placed by the system: numbered from 1 as they are met */
+    block marks[MOST_MARKS];
+    size_t mark_count;
+    uint64_t small_version, large_version;
+};
+
+address_map *address_map_new(namer *names, const channel *shared) {
+    address_map *memory = calloc(1, sizeof *memory);
+    if (memory) {
+        memory->names = names;
+        memory->shared = shared;
+        memory->slabs = cs_map_new(sizeof(granule *));
+        memory->pages = cs_map_new(sizeof(uint64_t));
+    }
+    return memory;
+}
+
+void address_map_free(address_map *memory) {
+    if (!memory) {
+        return;
+    }
+    uint64_t key;
+    size_t cursor = 0;
+    for (granule **slab; (slab = cs_map_next(&memory->slabs, &cursor, &key));) {
+        free(*slab);
+    }
+    for (size_t id = 0; id < MOST_THREADS; id++) {
+        cs_text_free(&memory->stacks[id].frames);
+    }
+    cs_map_free(&memory->slabs);
+    cs_map_free(&memory->pages);
+    cs_text_free(&memory->blocks);
+    free(memory);
+}
+
+static frame *frames_of(const call_stack *stack) {
+    return (frame *)(void *)stack->frames.bytes;
+}
+
+static size_t depth_of(const call_stack *stack) {
+    return stack->frames.length / sizeof(frame);
+}
+
+size_t address_map_depth(const address_map *memory, unsigned thread) {
+    return depth_of(&memory->stacks[thread]);
+}
+
+static void leave(call_stack *stack) {
+    if (depth_of(stack)) {
+        stack->frames.length -= sizeof(frame);
+        stack->versions[depth_of(stack) % VERSIONS]++;
+    }
+}
+
+static void enter(address_map *memory, call_stack *stack, const event *next, const event *operand) {
+    /* A longjmp leaves frames without telling. */
+    while (depth_of(stack) &&
+           frames_of(stack)[depth_of(stack) - 1].base.frame_pointer <= next->address) {
+        leave(stack);
+    }
+    frame fresh = {{next->address, operand->address, next->pc}, operand->pc};
+    cs_text_append(&stack->frames, (const char *)&fresh, sizeof fresh);
+    memory->names->symbols->failed |= stack->frames.failed;
+}
+
+static void place_array(call_stack *stack, const event *next) {
+    frame *top = depth_of(stack) ? &frames_of(stack)[depth_of(stack) - 1] : NULL;
+    unsigned at = 0;
+    while (top && at < top->array_count && top->arrays[at] != next->pc) {
+        at++;
+    }
+    if (top && at < FRAME_ARRAYS) {
+        top->arrays[at] = (uint16_t)next->pc;
+        top->array_starts[at] = next->address;
+        top->array_count += at == top->array_count;
+        stack->versions[(depth_of(stack) - 1) % VERSIONS]++;
+    }
+}
+
+static bool is_small(uint64_t address) {
+    return address >= HEAP_AT && address < MAPPINGS_AT;
+}
+
+static void paint(address_map *memory, block fresh) {
+    /* A block runs on to the next one's header. */
+    for (uint64_t at = fresh.start; at < fresh.end + sizeof(uint64_t) && is_small(at);) {
+        granule **slab = cs_map_insert(&memory->slabs, at / SLAB);
+        if (!slab || (!*slab && !(*slab = calloc(SLAB / GRANULE, sizeof **slab)))) {
+            memory->names->symbols->failed = true;
+            return;
+        }
+        for (uint64_t end = cs_min(fresh.end + sizeof(uint64_t), at / SLAB * SLAB + SLAB); at < end;
+             at += GRANULE) {
+            (*slab)[at % SLAB / GRANULE] =
+                (granule){fresh.variable + 1, (uint16_t)((at - fresh.start) / GRANULE),
+                          (uint16_t)((end - 1 - at) / GRANULE)};
+        }
+    }
+    memory->small_version++;
+}
+
+/* How many large blocks start at or before an address. */
+static size_t blocks_until(const address_map *memory, uint64_t address) {
+    const block *blocks = (const block *)(const void *)memory->blocks.bytes;
+    size_t low = 0;
+    for (size_t high = memory->blocks.length / sizeof *blocks; low < high;) {
+        size_t middle = (low + high) / 2;
+        *(blocks[middle].start <= address ? &low : &high) =
+            middle + (blocks[middle].start <= address);
+    }
+    return low;
+}
+
+static void insert(address_map *memory, block fresh) {
+    size_t first = blocks_until(memory, fresh.start - 1);
+    size_t after = blocks_until(memory, cs_max(fresh.start, fresh.end - 1));
+    size_t count = memory->blocks.length / sizeof fresh;
+    cs_text_append(&memory->blocks, (const char *)&fresh, sizeof fresh);
+    memory->names->symbols->failed |= memory->blocks.failed;
+    if (!memory->blocks.failed) {
+        block *blocks = (block *)(void *)memory->blocks.bytes;
+        memmove(blocks + first + 1, blocks + after, (count - after) * sizeof fresh);
+        blocks[first] = fresh;
+        memory->blocks.length = (count - after + first + 1) * sizeof fresh;
+        memory->large_version++;
+    }
+}
+
+static void allocate(address_map *memory, const call_stack *stack, const event *next,
+                     uint64_t bytes) {
+    block fresh = {next->address, next->address + bytes};
+    bool named = name_block(memory->names, next->pc, bytes, !next->pc, &fresh.variable);
+    for (size_t up = 1; !named && up <= cs_min(depth_of(stack), CALLERS_TRIED); up++) {
+        named = name_block(memory->names, frames_of(stack)[depth_of(stack) - up].call_site, bytes,
+                           false, &fresh.variable);
+    }
+    if (!named) {
+        name_block(memory->names, next->pc, bytes, true, &fresh.variable);
+    }
+    (is_small(fresh.start) ? paint : insert)(memory, fresh);
+    for (block *mark = memory->marks; mark < memory->marks + memory->mark_count; mark++) {
+        mark->end = mark->start < fresh.end && fresh.start < mark->end ? mark->start : mark->end;
+    }
+}
+
+void address_map_follow(address_map *memory, const event *next, const event *operand) {
+    call_stack *stack = &memory->stacks[next->thread];
+    switch (next->kind) {
+    case EVENT_ENTER:
+        enter(memory, stack, next, operand);
+        break;
+    case EVENT_LEAVE:
+        leave(stack);
+        break;
+    case EVENT_ARRAY:
+        place_array(stack, next);
+        break;
+    case EVENT_ALLOCATE:
+        allocate(memory, stack, next, operand->address);
+        break;
+    case EVENT_START:
+        stack->tls_anchor = next->address;
+        while (depth_of(stack)) {
+            leave(stack);
+        }
+        break;
+    default:
+        break;
+    }
+}
+
+void address_map_mark(address_map *memory, uint64_t start, uint64_t bytes, uint32_t variable) {
+    if (memory->mark_count == MOST_MARKS) {
+        memmove(memory->marks, memory->marks + 1, --memory->mark_count * sizeof(block));
+    }
+    memory->marks[memory->mark_count++] = (block){start, start + bytes, variable};
+}
+
+static bool cover(address_map *memory, found_object found, const char *storage, extent *answer) {
+    if (found.object) {
+        answer->low = found.start;
+        answer->high = found.start + found.object->bytes;
+        answer->variable = name_object(memory->names, found.object, storage);
+    }
+    return found.object != NULL;
+}
+
+/* An array reaches up to the one before it, or to the part of the frame that has a fixed size. */
+static bool find_sized_array(address_map *memory, const frame *owner, uint64_t address,
+                             extent *answer) {
+    const data_object *array = NULL;
+    uint64_t low = 0;
+    uint64_t high = owner->base.frame_pointer + FRAME_RECORD;
+    for (unsigned i = 0; i < owner->array_count; i++) {
+        uint64_t start = owner->array_starts[i];
+        if (start > address) {
+            high = cs_min(high, start);
+        } else if (start >= low) {
+            low = start;
+            array = program_sized_array(memory->names->built, owner->arrays[i]);
+        }
+    }
+    /* An array whose size the compiler worked out lies in the fixed part. */
+    high = cs_min(high, low < owner->base.stack_pointer ? owner->base.stack_pointer : high);
+    if (!array || address >= high) {
+        return false;
+    }
+    *answer = (extent){low, high, 0, answer->version, name_object(memory->names, array, "stack")};
+    return true;
+}
+
+static bool find_in_frames(address_map *memory, const call_stack *stack, const event *access,
+                           extent *answer) {
+    const frame *frames = frames_of(stack);
+    size_t depth = depth_of(stack);
+    size_t above = 0; /* frames that end above the address */
+    for (size_t high = depth; above < high;) {
+        size_t middle = (above + high) / 2;
+        bool ends_above = access->address < frames[middle].base.frame_pointer + FRAME_RECORD;
+        *(ends_above ? &above : &high) = middle + ends_above;
+    }
+    /* A function's arguments, and on Arm its variables, may lie above its frame pointer. */
+    for (size_t at = cs_min(above + 1, depth); at > 0 && at >= above; at--) {
+        uint32_t pc = at < depth ? frames[at].call_site : access->pc;
+        answer->version = &stack->versions[(at - 1) % VERSIONS];
+        if (cover(memory,
+                  program_local(memory->names->built, &frames[at - 1].base, pc, access->address),
+                  "stack", answer)) {
+            return true;
+        }
+    }
+    if (above && !find_sized_array(memory, &frames[above - 1], access->address, answer)) {
+        answer->variable = name_frame(memory->names, frames[above - 1].base.entry_pc);
+    }
+    return above > 0;
+}
+
+static void find_on_stack(address_map *memory, const event *access, extent *answer) {
+    uint64_t id = access->address < STACKS_AT ? 0 : (access->address - STACKS_AT) / STACK_SPACING;
+    const call_stack *stack = &memory->stacks[id % MOST_THREADS];
+    if (!cover(memory,
+               program_thread_local(memory->names->built, access->address, stack->tls_anchor),
+               "thread-local", answer) &&
+        !find_in_frames(memory, stack, access, answer)) {
+        answer->variable = id ? name_other(memory->names, "(a thread's own data)", "stack")
+                              : name_other(memory->names, "(arguments of main)", "stack");
+    }
+}
+
+static bool find_on_heap(address_map *memory, uint64_t address, extent *answer) {
+    if (is_small(address)) {
+        granule **slab = cs_map_find(&memory->slabs, address / SLAB);
+        granule own = slab && *slab ? (*slab)[address % SLAB / GRANULE] : (granule){0};
+        uint64_t number = address / GRANULE;
+        *answer = (extent){(number - own.before) * GRANULE, (number + own.after + 1) * GRANULE, 0,
+                           &memory->small_version, own.variable - 1};
+        return own.variable;
+    }
+    size_t count = blocks_until(memory, address);
+    const block *found =
+        count ? (const block *)(const void *)memory->blocks.bytes + count - 1 : NULL;
+    if (found && address < found->end) {
+        *answer = (extent){found->start, found->end, 0, answer->version, found->variable};
+    }
+    return found && address < found->end;
+}
+
+/* The system moves whole pages, except for the stack that constructors run on. */
+static void find_elsewhere(address_map *memory, uint64_t address, extent *answer) {
+    uint64_t page = address / PAGE * PAGE;
+    if (memory->shared->first_stack - address < FIRST_STACK_BYTES) {
+        answer->shift = FIRST_STACK_AT - memory->shared->first_stack;
+        answer->variable = name_other(memory->names, "(stack before main)", "stack");
+        return;
+    }
+    if (!find_on_heap(memory, address, answer) &&
+        !cover(memory,
+               program_thread_local(memory->names->built, address, memory->stacks[0].tls_anchor),
+               "thread-local", answer)) {
+        answer->variable = name_other(memory->names, "(a library's data)", "other");
+    }
+    uint64_t *number = cs_map_insert(&memory->pages, page);
+    memory->names->symbols->failed |= !number;
+    if (number) {
+        *number = *number ? *number : memory->pages.count;
+        answer->shift = OTHER_PAGES_AT + *number * PAGE - page;
+    }
+    answer->low = cs_max(answer->low, page);
+    answer->high = cs_min(answer->high, page + PAGE);
+}
+
+extent address_map_find(address_map *memory, const event *access) {
+    uint64_t address = access->address;
+    extent answer = {address, address + 1, 0, &memory->large_version};
+    if (address >= HEAP_AT && address < FIXED_END) {
+        if (!find_on_heap(memory, address, &answer)) {
+            answer.variable = name_other(memory->names, "(outside any block)", "heap");
+        }
+    } else if (address < memory->shared->program_end) {
+        if (!cover(memory, program_global(memory->names->built, address), "global", &answer)) {
+            answer.variable = name_other(memory->names, "(constants)", "global");
+        }
+    } else if (address >= STACKS_AT / 2 && address < HEAP_AT) {
+        find_on_stack(memory, access, &answer);
+    } else {
+        find_elsewhere(memory, address, &answer);
+    }
+    for (const block *mark = memory->marks; mark < memory->marks + memory->mark_count; mark++) {
+        if (mark->start > address) {
+            answer.high = cs_min(answer.high, mark->start);
+        } else if (mark->end <= address) {
+            answer.low = cs_max(answer.low, mark->end);
+        } else {
+            answer = (extent){cs_max(answer.low, mark->start), cs_min(answer.high, mark->end),
+                              answer.shift, answer.version, mark->variable};
+        }
+    }
+    return answer;
+}

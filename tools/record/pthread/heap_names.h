@@ -1,0 +1,12 @@
+/* A heap block has no name of its own, so it takes that of what its statement assigns or declares.
+ */
+#ifndef RECORD_PTHREAD_HEAP_NAMES_H
+#define RECORD_PTHREAD_HEAP_NAMES_H
+
+#include "base/error.h"
+
+/* For the call at this line and column, both from 1; column 0 is unknown. Empty if there is none.
+ */
+cs_string name_of_allocation(const char *source, unsigned line, unsigned column);
+
+#endif

@@ -1,0 +1,113 @@
+/* From the names and words of a question to the givens of a calculation. */
+#include "base/bits.h"
+#include "base/words.h"
+#include "tutor/calc/solver.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_NAMES = 64 };
+
+const tutor_topic *tutor_topic_named(const char *name, cs_error *error) {
+    const char *names[MOST_NAMES] = {NULL};
+    for (size_t i = 0; tutor_topics[i].name; i++) {
+        names[i] = tutor_topics[i].name;
+    }
+    int index = name ? cs_word_index(name, names) : -1;
+    if (index < 0) {
+        cs_error_set(error, "%s%s%sthe topics are %s", name ? "'" : "",
+                     name ? cs_excerpt_string(name).text : "",
+                     name ? "' is no topic; " : "name a topic; ", cs_list_words(names).text);
+    }
+    return index < 0 ? NULL : &tutor_topics[index];
+}
+
+static bool give_one(tutor_calculation *calculation, const char *option, const char *name,
+                     const char *text, cs_error *error) {
+    int index = tutor_quantity_named(calculation->topic, name, strlen(name));
+    tutor_result *result = &calculation->results[index];
+    *result = (tutor_result){.is_mentioned = true};
+    if (strcmp(text, "?") == 0) {
+        return true;
+    }
+    result->standing = TUTOR_IS_GIVEN;
+    result->givens = 1U << index;
+    return tutor_read_measure(text, calculation->topic->quantities[index].measure,
+                              &calculation->scale, &result->value, error) ||
+           CS_REWORD(error, "--%s needs %s, not '%s'", option, error->message,
+                     cs_excerpt_string(text).text);
+}
+
+/* Commas part a list, and so does the x of 76x62. */
+static bool give_list(tutor_calculation *calculation, const tutor_shorthand *shorthand,
+                      const char *text, cs_error *error) {
+    cs_text item = {0};
+    const char *const *part = shorthand->parts;
+    const char *marks = strchr(text, 'x') && strncmp(text, "0x", 2) != 0 ? ",x>)" : ",>)";
+    bool ok = true;
+    for (const char *at = text + strspn(text, "<( "); ok && *at; part++) {
+        size_t length = strcspn(at, marks);
+        cs_text_truncate(&item, 0);
+        cs_text_append(&item, at, length);
+        while (item.length && item.bytes[item.length - 1] == ' ') {
+            cs_text_truncate(&item, item.length - 1);
+        }
+        if (!*part) {
+            ok = CS_FAIL(error, "--%s takes at most %td values", shorthand->name,
+                         part - shorthand->parts);
+        } else if (length == 3 && *at == '0' && at > text && at[-1] == ',' && !memchr(at, '.', 3) &&
+                   !memchr(at, '%', 3)) {
+            ok = CS_FAIL(error, "--%s: a comma parts its values, so write 1000, not 1,000",
+                         shorthand->name);
+        } else {
+            ok = give_one(calculation, shorthand->name, *part, cs_text_string(&item), error);
+        }
+        at += length + (at[length] != '\0');
+        at += strspn(at, ">) ");
+    }
+    cs_text_free(&item);
+    return ok;
+}
+
+bool tutor_give(tutor_calculation *calculation, const char *name, const char *text,
+                cs_error *error) {
+    const tutor_topic *topic = calculation->topic;
+    const char *names[MOST_NAMES] = {NULL};
+    size_t count = 0;
+    if (tutor_quantity_named(topic, name, strlen(name)) >= 0) {
+        return give_one(calculation, name, name, text, error);
+    }
+    for (const tutor_shorthand *each = topic->shorthands; each && each->name; each++) {
+        if (strcmp(each->name, name) == 0) {
+            return each->parts[1] ? give_list(calculation, each, text, error)
+                                  : give_one(calculation, name, each->parts[0], text, error);
+        }
+        names[count++] = each->name;
+    }
+    for (const tutor_quantity *each = topic->quantities; each->name; each++) {
+        names[count++] = each->name;
+    }
+    return CS_FAIL(error, "%s has no --%s; the nearest is --%s. See 'cachesim calc %s --list'",
+                   topic->name, cs_excerpt_string(name).text, cs_nearest_word(name, names),
+                   topic->name);
+}
+
+bool tutor_give_gpu(tutor_calculation *calculation, const cs_gpu_config *gpu, cs_error *error) {
+    const struct {
+        const char *name;
+        unsigned value;
+    } limits[] = {
+        {"sm-threads", 32 * gpu->warps},   {"sm-blocks", gpu->blocks},
+        {"sm-registers", gpu->registers},  {"sm-shared", gpu->shared},
+        {"schedulers", gpu->schedulers},   {"register-unit", gpu->register_unit},
+        {"shared-unit", gpu->shared_unit}, {"shared-reserved", gpu->shared_reserved},
+    };
+    bool ok = strcmp(calculation->topic->name, "occupancy") == 0 ||
+              CS_FAIL(error, "--gpu applies only to occupancy");
+    for (size_t i = 0; ok && i < CS_COUNT_OF(limits); i++) {
+        char text[16];
+        (void)snprintf(text, sizeof text, "%u", limits[i].value);
+        ok = tutor_give(calculation, limits[i].name, text, error);
+    }
+    return ok;
+}

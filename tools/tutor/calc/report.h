@@ -1,0 +1,16 @@
+/* Calculations for people and for programs. Several are the variants of one question. */
+#ifndef TUTOR_CALC_REPORT_H
+#define TUTOR_CALC_REPORT_H
+
+#include "report/json.h"
+#include "tutor/calc/solver.h"
+#include "tutor/worksheet.h"
+
+/* The tables `results` and `working`. */
+void tutor_calc_sheet(const tutor_calculation *list, size_t count, const tutor_sheet *sheet);
+json_t *tutor_calc_json(const tutor_calculation *list, size_t count);
+
+/* A topic's options and rules or, for NULL, the topics. */
+void tutor_list_topic(const tutor_topic *topic, const tutor_sheet *sheet);
+
+#endif

@@ -1,0 +1,125 @@
+#include "tutor/calc/units.h"
+
+#include "base/bits.h"
+#include "tutor/amount.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+/* Sizes of 0 cannot be converted. */
+static const tutor_scale times[] = {
+    {"ps", 1e-12}, {"ns", 1e-9},    {"us", 1e-6},    {"\xC2\xB5s", 1e-6}, {"\xCE\xBCs", 1e-6},
+    {"ms", 1e-3},  {"s", 1},        {"sec", 1},      {"seconds", 1},      {"min", 60},
+    {"h", 3600},   {"hours", 3600}, {"minutes", 60}, {"cycles", 0},       {"cycle", 0},
+    {"clocks", 0}, {NULL, 0}};
+static const tutor_scale rates[] = {{"K/s", 1e3},  {"M/s", 1e6},  {"G/s", 1e9},
+                                    {"T/s", 1e12}, {"P/s", 1e15}, {NULL, 0}};
+
+double tutor_least(tutor_measure measure) {
+    return measure == TUTOR_NUMBER_FROM_1 || measure == TUTOR_WHOLE_FROM_1;
+}
+
+double tutor_most(tutor_measure measure) {
+    return measure == TUTOR_SHARE ? 1 : 1e15;
+}
+
+const char *tutor_misfit(double value, tutor_measure measure) {
+    static const char *const needs[] = {
+        [TUTOR_NUMBER_FROM_0] = "a number from 0",
+        [TUTOR_NUMBER_FROM_1] = "a number from 1",
+        [TUTOR_SHARE] = "a share from 0 to 1, or from 0% to 100%",
+        [TUTOR_PERCENT] = "a ratio from 0, such as 0.4 or 40%",
+        [TUTOR_TIME] = "a time from 0, such as 10, 10ns or '10 cycles'",
+        [TUTOR_RATE] = "a rate from 0, such as 900, 900GB/s or '14 TFLOPS'",
+        [TUTOR_WHOLE_FROM_0] = "a whole number from 0",
+        [TUTOR_WHOLE_FROM_1] = "a whole number from 1",
+    };
+    bool fits = value >= tutor_least(measure) && (measure != TUTOR_SHARE || value <= 1) &&
+                (!tutor_is_counted(measure) || value == floor(value));
+    return fits ? NULL : needs[measure];
+}
+
+/* G, GB/s, GFLOPS and GFLOP/s are one scale. */
+static bool names_rate(const char *text, const tutor_scale *unit) {
+    static const char *const things[] = {"", "B/s", "Bps", "flops", "flop/s", "flops/s", "/s"};
+    for (size_t i = 0; toupper((unsigned char)*text) == *unit->name && i < CS_COUNT_OF(things);
+         i++) {
+        if (strcasecmp(text + 1, things[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool apply_unit(const char *text, tutor_measure measure, tutor_scale *scale, double *value) {
+    const tutor_scale *unit = measure == TUTOR_TIME ? times : rates;
+    while (unit->name &&
+           !(measure == TUTOR_TIME ? strcasecmp(text, unit->name) == 0 : names_rate(text, unit))) {
+        unit++;
+    }
+    *scale = scale->name ? *scale : *unit;
+    if (unit->size != scale->size) {
+        *value = unit->size > 0 && scale->size > 0 ? *value * unit->size / scale->size : NAN;
+    }
+    return unit->name;
+}
+
+static bool read_number(const char *text, tutor_measure measure, tutor_scale *scale,
+                        double *value) {
+    tutor_ratio amount;
+    tutor_unit unit;
+    char *rest;
+    if (measure == TUTOR_NUMBER_FROM_1 && (!strcmp(text, "inf") || !strcmp(text, "infinity"))) {
+        *value = INFINITY;
+        return true;
+    }
+    if (measure != TUTOR_TIME && measure != TUTOR_RATE && tutor_read_amount(text, &amount, &unit)) {
+        *value = tutor_real(amount);
+        return unit == TUTOR_NO_UNIT || unit == TUTOR_BYTES;
+    }
+    *value = strtod(text, &rest);
+    if (*rest == '/' && isdigit((unsigned char)rest[1])) {
+        *value /= strtod(rest + 1, &rest);
+    }
+    bool has_digits = rest != text && isfinite(*value);
+    rest += strspn(rest, " ");
+    rest += strncmp(rest, "clock ", 6) == 0 ? 6 : 0;
+    if (measure == TUTOR_TIME || measure == TUTOR_RATE) {
+        return has_digits && (!*rest || apply_unit(rest, measure, scale, value));
+    }
+    *value /= *rest == '%' ? 100 : 1;
+    return has_digits && !rest[*rest == '%'];
+}
+
+bool tutor_read_measure(const char *text, tutor_measure measure, tutor_scale *scale, double *value,
+                        cs_error *error) {
+    bool ok = read_number(text, measure, scale, value);
+    if (ok && isnan(*value)) {
+        return CS_FAIL(error, "a time in %s, like the others", scale->name);
+    }
+    const char *need = tutor_misfit(ok ? *value : -1, measure);
+    return !need || CS_FAIL(error, "%s", need);
+}
+
+cs_string tutor_show_real(double value) {
+    cs_string shown = {"unlimited"};
+    if (value == floor(value) && value >= 0 && value < 1e15) {
+        shown = cs_string_of("%.0f", value);
+    } else if (!isinf(value)) {
+        shown = cs_string_of("%.*g", value < 1e4 ? 5 : 9, value);
+    }
+    return shown;
+}
+
+cs_string tutor_show_measure(double value, tutor_measure measure, const tutor_scale *scale) {
+    bool is_share = measure == TUTOR_SHARE || measure == TUTOR_PERCENT;
+    bool has_unit = (measure == TUTOR_TIME || measure == TUTOR_RATE) && scale->name;
+    return cs_string_of("%s%s%s", tutor_show_real(is_share ? 100 * value : value).text,
+                        is_share   ? "%"
+                        : has_unit ? " "
+                                   : "",
+                        has_unit ? scale->name : "");
+}

@@ -1,0 +1,32 @@
+/* The numbers of `calc`, as questions print them: 80%, 1/3, 10 ns, 64K, 1.5 TB/s. */
+#ifndef TUTOR_CALC_UNITS_H
+#define TUTOR_CALC_UNITS_H
+
+#include "base/error.h"
+#include "base/number.h"
+#include "tutor/calc/topics.h"
+
+/* The unit of all of a question's times, or rates: that of the first that names one. */
+typedef struct {
+    const char *name; /* NULL until then */
+    double size;
+} tutor_scale;
+
+/* On failure, the error says only what was expected. */
+bool tutor_read_measure(const char *text, tutor_measure measure, tutor_scale *scale, double *value,
+                        cs_error *error);
+
+double tutor_least(tutor_measure measure);
+double tutor_most(tutor_measure measure);
+
+static inline bool tutor_is_counted(tutor_measure measure) {
+    return measure >= TUTOR_WHOLE_FROM_0;
+}
+
+/* NULL if the value is one that the measure can have; else "a whole number from 1" or the like. */
+const char *tutor_misfit(double value, tutor_measure measure);
+
+cs_string tutor_show_real(double value); /* to five figures, or in full if it is whole */
+cs_string tutor_show_measure(double value, tutor_measure measure, const tutor_scale *scale);
+
+#endif

@@ -1,0 +1,27 @@
+/* The options that the tutor's commands share. */
+#ifndef TUTOR_OPTIONS_H
+#define TUTOR_OPTIONS_H
+
+#include "cli/options.h"
+#include "tutor/radix.h"
+#include "tutor/textbook.h"
+#include "tutor/worksheet.h"
+
+extern const cli_option tutor_geometry_options[], tutor_sheet_options[];
+
+bool tutor_ask_question(const cli_args *args, tutor_question *question, cs_error *error);
+bool tutor_ask_textbook(const cli_args *args, const tutor_textbook **book, cs_error *error);
+bool tutor_ask_radix(const cli_args *args, const tutor_geometry *geometry, tutor_radix *radix,
+                     cs_error *error);
+
+/* `tables` are the names that --table takes; CSV has the first unless it says otherwise. */
+bool tutor_ask_sheet(const cli_args *args, const char *const *tables, cs_text *out,
+                     tutor_sheet *sheet, cs_error *error);
+
+/* Lines for tutor_sheet_notes on how the addresses and sizes were read. `radix` may be NULL. */
+void tutor_note_reading(const tutor_geometry *geometry, const tutor_radix *radix, cs_text *notes);
+
+/* Writes the conventions to the sheet or, if the output has no room for them, to standard error. */
+void tutor_tell_conventions(const cli_args *args, const tutor_sheet *sheet, cs_text *notes);
+
+#endif

@@ -1,0 +1,176 @@
+/* A step in words: what the cache found, what left it, what the protocol did, and what was read. */
+#include "tutor/steps/report.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const tutor_steps *steps;
+    const tutor_step *step;
+    const cs_config *config;
+    unsigned first; /* the cache where the reference starts */
+    cs_text *out;
+} teller;
+
+static cs_string line_phrase(const teller *tell, unsigned cache, uint64_t address) {
+    const tutor_sequence *sequence = tell->steps->sequence;
+    uint64_t start = address & ~(uint64_t)(tell->config->caches[cache].line - 1);
+    const tutor_symbol *symbol = tutor_symbol_at(sequence, start);
+    return cs_string_of("%s%s", symbol && !symbol->rank ? "" : "block ",
+                        tutor_line_name(tell->steps, cache, address).text);
+}
+
+static const char *reason_for(int kind) {
+    switch (kind) {
+    case CS_COMPULSORY:
+        return "this cache has never been asked for it";
+    case CS_CONFLICT:
+        return "it was driven from its set, where a fully associative cache would have kept it";
+    case CS_CAPACITY:
+        return "a fully associative cache of this size would not have it either";
+    case CS_TRUE_SHARING:
+        return "another processor took it, and wrote this very word";
+    case CS_FALSE_SHARING:
+        return "another processor took it, though only to write other words";
+    default:
+        return "the reference goes past the caches";
+    }
+}
+
+static void tell_lookup(const teller *tell) {
+    const tutor_step *step = tell->step;
+    uint64_t address = step->item->ref.address;
+    cs_string line = line_phrase(tell, tell->first, address);
+    cs_string holder;
+    if (tell->config->cores > 1) {
+        holder = cs_string_of("%s", tutor_core_name(tell->steps, step->core).text);
+    } else if (tell->config->caches[tell->first].sets > 1) {
+        holder = cs_string_of("Set %s", tutor_show_set(tell->steps, tell->first, address).text);
+    } else {
+        holder = cs_string_of("The cache");
+    }
+    if (step->item->action == TUTOR_EVICTION) {
+        cs_text_printf(tell->out, "%s %s %s%s", holder.text,
+                       step->visits[tell->first].evicted ? "gives up" : "does not have", line.text,
+                       step->writeback ? ", and writes it back" : "");
+    } else if (step->item->action == TUTOR_BY_DMA) {
+        cs_text_printf(tell->out, "The device %s memory, and no cache is told",
+                       step->item->ref.kind == CACHESIM_WRITE ? "writes" : "reads");
+    } else if (step->hit) {
+        cs_text_printf(tell->out, "%s has %s", holder.text, line.text);
+    } else {
+        cs_text_printf(tell->out, "%s lacks %s: %s", holder.text, line.text,
+                       reason_for(step->kind));
+    }
+}
+
+static const char *choice_of(const cs_cache_config *cache) {
+    if (cache->victim) {
+        return "the oldest in its victim cache";
+    }
+    const char *reason =
+        cache->policy->victim_is ? cache->policy->victim_is : "its policy's choice";
+    return cache->ways == 1 ? "the set's only line" : reason;
+}
+
+static void tell_victims(const teller *tell) {
+    for (unsigned index = 0; index < tell->config->cache_count; index++) {
+        const tutor_visit *visit = &tell->step->visits[index];
+        const cs_cache_config *cache = &tell->config->caches[index];
+        if (visit->in_victim_cache || visit->in_stream_buffer) {
+            cs_text_printf(tell->out, "; %s finds it in %s", cache->name,
+                           visit->in_victim_cache ? "its victim cache" : "a stream buffer");
+        }
+        if (visit->evicted) {
+            cs_text_printf(tell->out, "; %s evicts %s, %s%s",
+                           tell->config->cache_count > 1 ? cache->name : "it",
+                           line_phrase(tell, index, visit->victim).text, choice_of(cache),
+                           visit->victim_dirty ? ", and writes it back" : "");
+        }
+    }
+}
+
+static void tell_transition(const teller *tell, const tutor_event *event, bool used_bus) {
+    const cs_state *states = tell->config->protocol.states;
+    cs_string core = tutor_core_name(tell->steps, event->core);
+    if (event->from == event->to || event->detail == CS_ON_EVICT) {
+        return;
+    }
+    if (event->to == CS_INVALID) {
+        cs_text_printf(tell->out, "; %s is invalidated", core.text);
+    } else if (event->from == CS_INVALID) {
+        cs_text_printf(tell->out, "; %s loads it in %s%s", core.text, states[event->to].name,
+                       states[event->to].exclusive && !states[event->to].dirty
+                           ? ", since no other cache has it"
+                           : "");
+    } else {
+        cs_text_printf(tell->out, "; %s goes from %s to %s%s", core.text, states[event->from].name,
+                       states[event->to].name, used_bus ? "" : ", and need tell nobody");
+    }
+}
+
+static void tell_protocol(const teller *tell) {
+    static const char *const purposes[CS_TRANSACTIONS] = {
+        "to read it", "to own it", "to be its only holder", "to update the other copies",
+        "to write through"};
+    const tutor_step *step = tell->step;
+    bool on_bus = !cs_has_directory(tell->config);
+    bool used_bus = false;
+    for (const tutor_event *event = step->events; event < step->events + step->event_count;
+         event++) {
+        cs_string core = tutor_core_name(tell->steps, event->core);
+        if (event->type == TUTOR_EVENT_TRANSACTION) {
+            cs_text_printf(tell->out, ". %s %s %s %s", core.text, on_bus ? "sends" : "asks",
+                           on_bus ? cs_protocol_event_names[event->detail] : "the home",
+                           purposes[event->detail]);
+            used_bus = true;
+        } else if (event->type == TUTOR_EVENT_TRANSITION) {
+            tell_transition(tell, event, used_bus);
+        } else if (event->type == TUTOR_EVENT_SUPPLY && event->flag) {
+            cs_text_printf(tell->out, "; %s supplies it", core.text);
+        } else if (event->type == TUTOR_EVENT_FLUSH) {
+            cs_text_printf(tell->out, "; %s writes its dirty copy back", core.text);
+        }
+    }
+    if (step->hit && step->kind != TUTOR_NONE) {
+        cs_text_printf(tell->out, ". The others had %s this word, so the sharing is %s",
+                       step->kind == CS_TRUE_SHARING_UPGRADES ? "used" : "not used",
+                       step->kind == CS_TRUE_SHARING_UPGRADES ? "true" : "false");
+    }
+}
+
+static void tell_write(const teller *tell) {
+    const cs_cache_config *cache = &tell->config->caches[tell->first];
+    if (!tell->step->hit && !cache->allocate) {
+        cs_text_add(tell->out, "; a write miss loads nothing, so the word goes straight down");
+    } else if (cache->write == CS_WRITES_THROUGH) {
+        cs_text_add(tell->out, "; the write also goes through to the level below");
+    } else {
+        cs_text_add(tell->out, "; the write leaves the line dirty");
+    }
+}
+
+void tutor_explain_step(const tutor_steps *steps, size_t index, cs_text *out) {
+    const tutor_step *step = &steps->steps[index];
+    const cs_config *config = tutor_config_of(steps);
+    int first = config->first[cs_side_of(step->item->ref.kind)];
+    teller tell = {steps, step, config, first == CS_MEMORY_BELOW ? 0 : (unsigned)first, out};
+    tell_lookup(&tell);
+    if (tutor_is_access(step)) {
+        tell_victims(&tell);
+        if (config->cores > 1 && cs_is_coherent(config)) {
+            tell_protocol(&tell);
+        } else if (step->item->ref.kind == CACHESIM_WRITE) {
+            tell_write(&tell);
+        }
+        if (step->source_cache != TUTOR_NONE && (config->cores > 1 || config->cache_count > 1)) {
+            cs_text_printf(out, ". The data comes from %s", tutor_source_name(steps, step).text);
+        }
+    }
+    if (step->stale && step->value.known && step->latest.known) {
+        cs_text_printf(out, ". The %" PRId64 " is stale, since the last write was of %" PRId64,
+                       step->value.number, step->latest.number);
+    } else if (step->stale) {
+        cs_text_add(out, ". The value is stale, since the last write never reached that copy");
+    }
+    cs_text_add(out, ".");
+}

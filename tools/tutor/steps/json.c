@@ -1,0 +1,200 @@
+/* Steps as JSON, with enough of each to replay it. */
+#include "report/report.h"
+#include "tutor/steps/report.h"
+
+static json_t *value_json(tutor_value value) {
+    return value.known ? json_integer(value.number) : json_null();
+}
+
+/* An upgrade has the class of the miss that it stands for. */
+static json_t *kind_json(int kind) {
+    kind -= kind >= CS_TRUE_SHARING_UPGRADES ? CS_TRUE_SHARING_UPGRADES - CS_TRUE_SHARING : 0;
+    return cs_json_string(kind == TUTOR_NONE ? NULL : cs_cache_counters[kind].name);
+}
+
+static json_t *level_json(const tutor_steps *steps, const tutor_step *step, unsigned index) {
+    const cs_cache_config *cache = &tutor_config_of(steps)->caches[index];
+    const tutor_visit *visit = &step->visits[index];
+    uint64_t block = step->item->ref.address / cache->line;
+    json_t *level = json_object();
+    json_t *lines = json_array();
+    cs_json_set(&level, "cache", cs_json_string(cache->name));
+    cs_json_set(&level, "hit", visit->looked ? json_boolean(visit->hit) : json_null());
+    cs_json_set(&level, "kind", kind_json(visit->kind));
+    cs_json_set(&level, "block", cs_json_address(block));
+    cs_json_set(&level, "tag", cs_json_address(block / cache->sets));
+    cs_json_set_count(&level, "set", block % cache->sets);
+    cs_json_set(&level, "victim", visit->evicted ? cs_json_address(visit->victim) : json_null());
+    cs_json_set(&level, "victim_dirty", json_boolean(visit->victim_dirty));
+    for (const tutor_line *line = visit->lines; line < visit->lines + visit->line_count; line++) {
+        json_t *entry = json_object();
+        cs_json_set_count(&entry, "way", line->way);
+        cs_json_set_count(&entry, "age", line->age);
+        cs_json_set(&entry, "address", cs_json_address(line->address));
+        cs_json_set(&entry, "dirty", json_boolean(line->dirty));
+        cs_json_set(&entry, "state", cs_json_string(line->state));
+        cs_json_add(&lines, entry);
+    }
+    cs_json_set(&level, "lines", lines);
+    cs_json_set_count(&level, "unlisted", visit->unlisted);
+    return level;
+}
+
+static void add_ends(json_t **entry, const char *from, const char *to) {
+    cs_json_set(entry, "from", cs_json_string(from));
+    cs_json_set(entry, "to", cs_json_string(to));
+}
+
+static json_t *event_json(const tutor_steps *steps, const tutor_step *step,
+                          const tutor_event *event) {
+    static const struct {
+        const char *name, *flag;
+    } types[] = {{"lookup", "hit"},          {"fill", NULL},       {"removal", "dirty"},
+                 {"transaction", "upgrade"}, {"transition", NULL}, {"supply", "transfer"},
+                 {"store", "writeback"},     {"flush", NULL},      {"message", NULL}};
+    static const char *const removals[] = {"evicted", "back-invalidated", "invalidated",
+                                           "discarded", "moved-up"};
+    const cs_config *config = tutor_config_of(steps);
+    const cs_state *states = config->protocol.states;
+    json_t *entry = json_object();
+    cs_json_set(&entry, "type", json_string(types[event->type].name));
+    cs_json_set_count(&entry, "core", event->core);
+    cs_json_set(&entry, "address", cs_json_address(event->address));
+    if (event->cache != TUTOR_NONE) {
+        cs_json_set(
+            &entry, "cache",
+            cs_json_string(event->cache < 0 ? "memory" : config->caches[event->cache].name));
+    }
+    if (types[event->type].flag) {
+        cs_json_set(&entry, types[event->type].flag, json_boolean(event->flag));
+    }
+    if (event->type == TUTOR_EVENT_REMOVAL) {
+        cs_json_set(&entry, "name", json_string(removals[event->detail]));
+    } else if (event->type == TUTOR_EVENT_MESSAGE) {
+        cs_json_set(&entry, "name", json_string(cs_message_names[event->detail]));
+        add_ends(&entry, tutor_node_name(steps, step, event, true).text,
+                 tutor_node_name(steps, step, event, false).text);
+    } else if (event->type == TUTOR_EVENT_TRANSACTION || event->type == TUTOR_EVENT_TRANSITION) {
+        cs_json_set(&entry, "name", json_string(cs_protocol_event_names[event->detail]));
+    }
+    if (event->type == TUTOR_EVENT_TRANSITION) {
+        add_ends(&entry, states[event->from].name, states[event->to].name);
+    }
+    return entry;
+}
+
+static void add_directory(const tutor_steps *steps, const tutor_step *step, json_t **entry) {
+    json_t *directory = json_object();
+    json_t *sharers = json_array();
+    json_t *messages = json_array();
+    cs_core_set listed = step->entry.listed;
+    for (int core; (core = cs_core_set_pop(&listed)) != CS_NO_CORE;) {
+        cs_json_add(&sharers, json_string(tutor_core_name(steps, (unsigned)core).text));
+    }
+    for (size_t i = 0; i < step->event_count; i++) {
+        if (step->events[i].type == TUTOR_EVENT_MESSAGE) {
+            cs_json_add(&messages, json_string(cs_message_names[step->events[i].detail]));
+        }
+    }
+    bool is_apart = tutor_config_of(steps)->coherence.network.placement == CS_DANCEHALL;
+    cs_json_set(&directory, "state", json_string(tutor_entry_names[step->entry.state]));
+    cs_json_set(&directory, "sharers", sharers);
+    cs_json_set(&directory, "home",
+                cs_json_string(is_apart ? NULL : tutor_core_name(steps, step->home).text));
+    cs_json_set(entry, "directory", directory);
+    cs_json_set(entry, "messages", messages);
+    cs_json_set_count(entry, "hops", step->hops);
+}
+
+static void add_lists(const tutor_steps *steps, const tutor_step *step, json_t **entry) {
+    const cs_config *config = tutor_config_of(steps);
+    json_t *states = json_array();
+    json_t *values = json_array();
+    json_t *bus = json_array();
+    json_t *levels = json_array();
+    json_t *events = json_array();
+    for (unsigned core = 0; core < config->cores; core++) {
+        cs_json_add(&states, cs_json_string(step->copies[core].state));
+        cs_json_add(&values, value_json(step->copies[core].value));
+    }
+    for (unsigned index = 0; index < config->cache_count; index++) {
+        cs_json_add(&levels, level_json(steps, step, index));
+    }
+    for (const tutor_event *event = step->events; event < step->events + step->event_count;
+         event++) {
+        cs_json_add(&events, event_json(steps, step, event));
+        if (event->type == TUTOR_EVENT_TRANSACTION) {
+            cs_json_add(&bus, json_string(cs_protocol_event_names[event->detail]));
+        }
+    }
+    cs_json_set(entry, "states", states);
+    cs_json_set(entry, "values", values);
+    cs_json_set(entry, "bus", bus);
+    cs_json_set(entry, "levels", levels);
+    cs_json_set(entry, "events", events);
+}
+
+static json_t *step_json(const tutor_steps *steps, size_t index) {
+    static const char *const operations[] = {"read", "write", "fetch"};
+    const tutor_step *step = &steps->steps[index];
+    const tutor_item *item = step->item;
+    json_t *entry = json_object();
+    cs_text why = {0};
+    tutor_explain_step(steps, index, &why);
+    cs_json_set(&entry, "reference", cs_json_string(tutor_show_reference(steps, step).text));
+    cs_json_set(&entry, "core",
+                item->action == TUTOR_BY_DMA ? json_null() : cs_json_count(step->core));
+    cs_json_set(&entry, "operation",
+                json_string(item->action == TUTOR_EVICTION ? "evict" : operations[item->ref.kind]));
+    cs_json_set(&entry, "address", cs_json_address(item->ref.address));
+    cs_json_set(&entry, "name",
+                cs_json_text_or_null(tutor_name_at(steps->sequence, item->ref.address).text));
+    cs_json_set(&entry, "hit", json_boolean(step->hit));
+    cs_json_set(&entry, "upgrade", json_boolean(step->upgrade));
+    cs_json_set(&entry, "kind", kind_json(step->kind));
+    cs_json_set(&entry, "writeback", json_boolean(step->writeback));
+    cs_json_set(&entry, "source", cs_json_text_or_null(tutor_source_name(steps, step).text));
+    cs_json_set(&entry, "value", value_json(step->value));
+    cs_json_set(&entry, "stale", json_boolean(step->stale));
+    cs_json_set(&entry, "memory_value", value_json(step->in_memory));
+    cs_json_set_count(&entry, "cycles", step->cycles);
+    cs_json_set(&entry, "cost", steps->options.prices ? cs_json_count(step->cost) : json_null());
+    cs_json_set(&entry, "why", why.failed ? NULL : cs_json_string(why.bytes));
+    if (cs_has_directory(tutor_config_of(steps))) {
+        add_directory(steps, step, &entry);
+    }
+    add_lists(steps, step, &entry);
+    cs_text_free(&why);
+    return entry;
+}
+
+json_t *tutor_steps_json(const tutor_steps *steps) {
+    const tutor_sequence *sequence = steps->sequence;
+    json_t *run = cs_result_of(&steps->simulation, NULL, NULL).tree;
+    json_t *processors = json_array();
+    json_t *symbols = json_array();
+    json_t *list = json_array();
+    for (unsigned core = 0; core < tutor_config_of(steps)->cores; core++) {
+        cs_json_add(&processors, json_string(tutor_core_name(steps, core).text));
+    }
+    for (unsigned i = 0; i < sequence->symbol_count; i++) {
+        json_t *symbol = json_object();
+        cs_json_set(&symbol, "name", cs_json_text_or_null(sequence->symbols[i].name));
+        cs_json_set(&symbol, "address", cs_json_address(sequence->symbols[i].address));
+        cs_json_set_count(&symbol, "bytes", sequence->symbols[i].bytes);
+        cs_json_add(&symbols, symbol);
+    }
+    for (size_t i = 0; list && i < steps->count; i++) {
+        cs_json_add(&list, step_json(steps, i));
+    }
+    cs_json_set_count(&run, "radix", sequence->radix.base);
+    cs_json_set_count(&run, "unit_bytes", sequence->unit_bytes);
+    cs_json_set(&run, "processors", processors);
+    cs_json_set(&run, "variables", symbols);
+    cs_json_set(&run, "cost", steps->options.prices ? cs_json_count(steps->cost) : json_null());
+    cs_json_set_count(&run, "step_count", steps->total);
+    cs_json_set(&run, "initial_contents", json_incref(steps->initial_contents));
+    cs_json_set(&run, "steps", list);
+    cs_json_set(&run, "contents", cs_contents_json(steps->simulation.machine));
+    return run;
+}

@@ -1,0 +1,140 @@
+#include "base/number.h"
+#include "tutor/steps/report.h"
+
+#include <inttypes.h>
+
+const char *const tutor_entry_names[] = {"uncached", "shared", "modified"};
+
+cs_string tutor_cache_mapping(const cs_cache_config *cache) {
+    if (cache->ways > 1 && cache->sets > 1) {
+        return cs_string_of("%u-way", cache->ways);
+    }
+    return cs_string_of("%s", cache->ways == 1 ? "direct-mapped" : "fully associative");
+}
+
+cs_string tutor_core_name(const tutor_steps *steps, unsigned core) {
+    return cs_string_of("P%u", core + steps->sequence->first_number);
+}
+
+/* Requests, answers to a forward, and write-backs go to the home. Only data may pass it by. */
+cs_string tutor_node_name(const tutor_steps *steps, const tutor_step *step,
+                          const tutor_event *message, bool is_sender) {
+    unsigned kind = message->detail;
+    bool from_home =
+        kind == CS_MESSAGE_FORWARD || kind == CS_MESSAGE_INVALIDATE || kind == CS_MESSAGE_GRANT;
+    bool is_home = from_home == is_sender;
+    if (kind == CS_MESSAGE_DATA) {
+        bool forwards = tutor_config_of(steps)->coherence.directory.forwarding;
+        bool from_owner = (int)message->from == step->source_core &&
+                          (forwards || (message - 1)->detail == CS_MESSAGE_FORWARD);
+        is_home = is_sender ? !from_owner : from_owner && !forwards;
+    }
+    return is_home ? cs_string_of("home")
+                   : tutor_core_name(steps, is_sender ? message->from : message->to);
+}
+
+cs_string tutor_show_address(const tutor_steps *steps, uint64_t address) {
+    const tutor_sequence *sequence = steps->sequence;
+    return tutor_show_digits(address / sequence->unit_bytes, sequence->radix.base,
+                             sequence->radix.address_bits);
+}
+
+cs_string tutor_show_tag(const tutor_steps *steps, unsigned cache, uint64_t address) {
+    const tutor_sequence *sequence = steps->sequence;
+    const cs_cache_config *config = &tutor_config_of(steps)->caches[cache];
+    uint64_t way = (uint64_t)config->sets * config->line;
+    unsigned below = cs_bits_for(way / sequence->unit_bytes);
+    unsigned bits = (unsigned)cs_max(sequence->radix.address_bits, below) - below;
+    return tutor_show_digits(address / way, sequence->radix.base, bits);
+}
+
+cs_string tutor_show_set(const tutor_steps *steps, unsigned cache, uint64_t address) {
+    const cs_cache_config *config = &tutor_config_of(steps)->caches[cache];
+    return tutor_show_digits(address / config->line % config->sets, steps->sequence->radix.base,
+                             cs_bits_for(config->sets));
+}
+
+cs_string tutor_line_name(const tutor_steps *steps, unsigned cache, uint64_t address) {
+    const tutor_sequence *sequence = steps->sequence;
+    unsigned line = tutor_config_of(steps)->caches[cache].line;
+    cs_string name = {""};
+    for (unsigned i = 0; i < sequence->symbol_count; i++) {
+        const tutor_symbol *symbol = &sequence->symbols[i];
+        if (symbol->rank == 0 && symbol->address / line == address / line) {
+            cs_string_add(&name, "%s%s", *name.text ? "," : "",
+                          *symbol->name ? symbol->name : "the line");
+        }
+    }
+    return *name.text ? name : tutor_show_digits(address / line, sequence->radix.base, 0);
+}
+
+cs_string tutor_show_reference(const tutor_steps *steps, const tutor_step *step) {
+    static const char *const verbs[] = {"R", "W", "I"};
+    const tutor_sequence *sequence = steps->sequence;
+    const tutor_item *item = step->item;
+    uint64_t address = item->ref.address;
+    cs_string name = tutor_name_at(sequence, address);
+    cs_string shown =
+        cs_string_of("%s", item->action == TUTOR_EVICTION ? "evict" : verbs[item->ref.kind]);
+    if (item->action == TUTOR_BY_DMA) {
+        shown = cs_string_of("DMA %s", shown.text);
+    } else if (sequence->names_processors || cs_machine_cores(steps->simulation.machine) > 1) {
+        shown = cs_string_of("%s %s", tutor_core_name(steps, step->core).text, shown.text);
+    }
+    if (*name.text || !tutor_symbol_at(sequence, address)) {
+        cs_string_add(&shown, " %s",
+                      *name.text ? name.text : tutor_show_address(steps, address).text);
+    }
+    if (item->has_value) {
+        shown = cs_string_of("%s=%" PRId64, shown.text, item->value);
+    }
+    return shown;
+}
+
+const char *tutor_kind_name(int kind) {
+    if (kind == CS_TRUE_SHARING || kind == CS_TRUE_SHARING_UPGRADES) {
+        return "true sharing";
+    }
+    if (kind == CS_FALSE_SHARING || kind == CS_FALSE_SHARING_UPGRADES) {
+        return "false sharing";
+    }
+    return kind == TUTOR_NONE ? "" : cs_cache_counters[kind].name;
+}
+
+cs_string tutor_source_name(const tutor_steps *steps, const tutor_step *step) {
+    if (step->source_core != TUTOR_NONE) {
+        return tutor_core_name(steps, (unsigned)step->source_core);
+    }
+    if (step->source_cache >= 0) {
+        return cs_string_of("%s", tutor_config_of(steps)->caches[step->source_cache].name);
+    }
+    return cs_string_of("%s", step->source_cache == TUTOR_IN_MEMORY ? "memory" : "");
+}
+
+cs_string tutor_machine_name(const tutor_steps *machines, unsigned which) {
+    enum { TRAITS = 8 };
+    cs_string traits[2][TRAITS];
+    for (unsigned each = 0; each < 2; each++) {
+        const cs_config *config = tutor_config_of(&machines[each]);
+        const cs_cache_config *cache = cs_first_cache(config);
+        const char *protocol = cs_is_coherent(config) ? config->protocol.name : "no protocol";
+        const cs_string own[TRAITS] = {
+            cs_string_of("%s", config->cores > 1 ? protocol : ""),
+            cs_string_of("%s", cs_has_directory(config) ? "directory" : "bus"),
+            cs_string_of("write-%s", cs_write_policy_names[cache->write]),
+            cs_string_of("%sallocate", cache->allocate ? "" : "no-"),
+            cs_show_size(cache->size),
+            cs_string_of("%s lines", cs_show_size(cache->line).text),
+            tutor_cache_mapping(cache),
+            cs_string_of("%s", cs_policy_names[cache->replacement]),
+        };
+        memcpy(traits[each], own, sizeof own);
+    }
+    for (unsigned i = 0; i < TRAITS; i++) {
+        if (*traits[0][i].text && *traits[1][i].text &&
+            strcmp(traits[0][i].text, traits[1][i].text) != 0) {
+            return traits[which][i];
+        }
+    }
+    return cs_string_of("%c", 'A' + which);
+}

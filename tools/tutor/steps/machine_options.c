@@ -1,0 +1,187 @@
+#include "tutor/steps/machine_options.h"
+
+#include "base/words.h"
+#include "cli/inputs.h"
+#include "config/override.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+static bool is_named(const cli_given *given, const char *name) {
+    return strcmp(given->option->name, name) == 0;
+}
+
+bool tutor_count_machines(const cli_args *args, unsigned *count, cs_error *error) {
+    unsigned configs = 0;
+    unsigned contrasts = 0;
+    for (size_t i = 0; i < args->given_count; i++) {
+        configs += is_named(&args->given[i], "config");
+        contrasts += is_named(&args->given[i], "versus");
+    }
+    *count = configs > 1 || contrasts ? 2 : 1;
+    return (configs <= 2 && contrasts <= 1) ||
+           CS_FAIL(error, "two machines can stand side by side; 'cachesim sweep' compares more");
+}
+
+/* The first machine leaves out a second -c, and what describes a machine after --versus. */
+static void choose_options(const cli_args *args, bool is_first, cli_args *own) {
+    static const char *const of_machine[] = {
+        "config",     "cache",       "line",     "ways",        "lines",    "sets",
+        "index-bits", "offset-bits", "write",    "allocate",    "protocol", "cores",
+        "set",        "directory",   "tag-bits", "replacement", "home",     NULL};
+    bool is_past = false;
+    for (size_t i = 0; i < args->given_count; i++) {
+        const cli_given *given = &args->given[i];
+        bool is_second_config = is_named(given, "config") && cli_has(own, "config");
+        is_past |= is_named(given, "versus");
+        if (!is_first || !(is_second_config ||
+                           (is_past && cs_word_index(given->option->name, of_machine) >= 0))) {
+            own->given[own->given_count++] = *given;
+        }
+    }
+}
+
+/* The text of one of L1's keys, before the solver has its say. */
+static const char *key_of_l1(const cs_node *root, const char *key, const char *otherwise) {
+    const cs_node *caches = cs_node_get(root, "caches");
+    const cs_node *chosen = caches ? caches->first : NULL;
+    for (const cs_node *entry = chosen; entry; entry = entry->next) {
+        const cs_node *name = cs_node_get(entry, "name");
+        chosen = name && name->text && strcasecmp(name->text, "L1") == 0 ? entry : chosen;
+    }
+    const cs_node *value = cs_node_get(chosen, key);
+    return value && value->type == CS_SCALAR && *value->text ? value->text : otherwise;
+}
+
+static const char *as_bytes(const char *text, cs_string *room) {
+    uint64_t bytes;
+    *room = cs_show_size(cs_parse_size(text, &bytes) ? bytes : 0);
+    return room->text;
+}
+
+static bool any_size_has_unit(const tutor_geometry *geometry) {
+    for (unsigned large = TUTOR_LINE; large < TUTOR_SIZES; large++) {
+        if (tutor_knows(geometry, TUTOR_BYTE, large) || tutor_knows(geometry, TUTOR_WORD, large)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Adds the word, the line and the ways of the tree, in turn, where the givens leave them free. */
+static bool solve(const cli_args *args, const cs_node *root, tutor_question *question,
+                  tutor_machine *machine, cs_error *error) {
+    tutor_geometry *geometry = &machine->geometry;
+    const cs_node *word = cs_node_get(root, "word");
+    if (!tutor_solve(question, geometry, error)) {
+        return false;
+    }
+    machine->assumed_blocks =
+        question->unit == TUTOR_NO_UNIT && !any_size_has_unit(geometry) && cli_has(args, "seq") &&
+        !cli_has(args, "config") && !key_of_l1(root, "line", NULL) &&
+        (tutor_knows(geometry, TUTOR_LINE, TUTOR_CACHE) || cli_has(args, "sets"));
+    question->unit = machine->assumed_blocks ? TUTOR_BLOCKS : geometry->unit;
+    if (!question->typed[TUTOR_GIVEN_WORD] && (word || !geometry->assumed_word) &&
+        (word || question->unit == TUTOR_WORDS)) {
+        question->typed[TUTOR_GIVEN_WORD] =
+            as_bytes(word && word->text ? word->text : "4", &machine->defaults[0]);
+    }
+    bool ok = tutor_solve(question, geometry, error);
+    if (ok && !tutor_knows(geometry, TUTOR_BYTE, TUTOR_LINE)) {
+        question->typed[TUTOR_GIVEN_LINE] =
+            as_bytes(key_of_l1(root, "line", "64"), &machine->defaults[1]);
+        ok = tutor_solve(question, geometry, error);
+    }
+    if (ok && !tutor_knows(geometry, TUTOR_WAY, TUTOR_CACHE) &&
+        !question->typed[TUTOR_GIVEN_WAYS] && tutor_knows(geometry, TUTOR_LINE, TUTOR_WAY)) {
+        question->typed[TUTOR_GIVEN_WAYS] = key_of_l1(root, "ways", "1");
+        ok = tutor_solve(question, geometry, error);
+    }
+    return ok;
+}
+
+static bool set_count(cs_node *root, const char *key, uint64_t count, cs_error *error) {
+    cs_string text = cs_string_of("%" PRIu64, count);
+    return cs_config_set(root, key, text.text, "the sizes given", error);
+}
+
+static bool set_geometry(const cli_args *args, const tutor_geometry *geometry, cs_node *root,
+                         cs_error *error) {
+    static const struct {
+        const char *key;
+        tutor_size small, large;
+    } keys[] = {{"L1.size", TUTOR_BYTE, TUTOR_CACHE},
+                {"L1.ways", TUTOR_WAY, TUTOR_CACHE},
+                {"word", TUTOR_BYTE, TUTOR_WORD}};
+    bool is_full = tutor_count(geometry, TUTOR_LINE, TUTOR_WAY) == 1;
+    const tutor_fact *line = &geometry->facts[TUTOR_BYTE][TUTOR_LINE];
+    bool line_was_typed = line->givens != 1U << TUTOR_GIVEN_LINE || cli_has(args, "line");
+    bool ok = (!is_full || cs_config_set(root, "L1.ways", "full", "--ways", error)) &&
+              (!line_was_typed ||
+               set_count(root, "L1.line", tutor_count(geometry, TUTOR_BYTE, TUTOR_LINE), error));
+    for (size_t i = 0; ok && i < CS_COUNT_OF(keys); i++) {
+        ok = !tutor_knows(geometry, keys[i].small, keys[i].large) ||
+             set_count(root, keys[i].key, tutor_count(geometry, keys[i].small, keys[i].large),
+                       error);
+    }
+    return ok;
+}
+
+/* What the book and --directory imply goes first, so that any option can overrule it. */
+static bool describe_machine(const cli_args *args, const tutor_textbook *book, cs_node *root,
+                             cs_error *error) {
+    static const char *const sizes[] = {"cache", "line", "ways", NULL};
+    bool has_policy =
+        cli_has(args, "config") || cli_has(args, "write") || cli_has(args, "allocate");
+    const char *placement = cli_has(args, "home")        ? "numa"
+                            : cli_has(args, "directory") ? "dancehall"
+                                                         : NULL;
+    const char *const implied[][3] = {
+        {"coherence.protocol", has_policy ? NULL : book->protocol, "--book"},
+        {book->key, book->value, "--book"},
+        {"coherence.interconnect", placement ? "directory" : NULL,
+         cli_has(args, "home") ? "--home" : "--directory"},
+        {"coherence.network.placement", placement, "--directory"},
+    };
+    bool ok = true;
+    for (size_t i = 0; ok && i < CS_COUNT_OF(implied); i++) {
+        ok = !implied[i][1] ||
+             cs_config_set(root, implied[i][0], implied[i][1], implied[i][2], error);
+    }
+    for (size_t i = 0; ok && i < args->given_count; i++) {
+        ok = cs_word_index(args->given[i].option->name, sizes) >= 0 ||
+             cli_apply(root, &args->given[i], error);
+    }
+    return ok;
+}
+
+bool tutor_ask_machine(const cli_args *args, const tutor_textbook *book, const tutor_machine *first,
+                       tutor_machine *machine, cs_error *error) {
+    cli_args own = *args;
+    tutor_question question = {0};
+    own.given = calloc(args->given_count + 1, sizeof *own.given);
+    own.given_count = 0;
+    if (!own.given) {
+        return CS_OUT_OF_MEMORY(error);
+    }
+    choose_options(args, !first, &own);
+    cs_node *root = cs_config_tree(cli_value(&own, "config"), error);
+    bool ok = root && describe_machine(&own, book, root, error) &&
+              tutor_ask_question(&own, &question, error);
+    question.unit = ok && first ? first->geometry.unit : question.unit;
+    ok = ok && solve(&own, root, &question, machine, error) &&
+         set_geometry(&own, &machine->geometry, root, error) &&
+         cli_read_machine(&own, root, &machine->config, error);
+    if (ok) {
+        const uint64_t units[] = {1, machine->config.word, cs_first_cache(&machine->config)->line};
+        machine->unit_bytes = units[machine->geometry.unit];
+        machine->geometry.question.typed[TUTOR_GIVEN_WAYS] = cli_value(&own, "ways");
+        machine->geometry.question.unit = cli_has(args, "unit") ? question.unit : TUTOR_NO_UNIT;
+        machine->home = cli_value(&own, "home");
+    }
+    cs_node_free(root);
+    free(own.given);
+    return ok;
+}

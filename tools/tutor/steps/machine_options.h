@@ -1,0 +1,25 @@
+/* From the options of `steps` to a machine. Sizes go through the solver of `split`, so that they
+ * can be typed as a question gives them. */
+#ifndef TUTOR_STEPS_MACHINE_OPTIONS_H
+#define TUTOR_STEPS_MACHINE_OPTIONS_H
+
+#include "tutor/options.h"
+#include "tutor/steps/sequence.h"
+
+typedef struct {
+    cs_config config;
+    tutor_geometry geometry;
+    uint64_t unit_bytes;
+    const char *home;      /* as it was typed, or NULL */
+    bool assumed_blocks;   /* addresses count them, since no size says how long one is */
+    cs_string defaults[2]; /* the line and the word, as givens that the geometry points to */
+} tutor_machine;
+
+/* 2 if the options describe two machines, by --versus or a second -c; else 1. */
+bool tutor_count_machines(const cli_args *args, unsigned *count, cs_error *error);
+
+/* `first` is NULL for the first machine. The second counts addresses as it does. */
+bool tutor_ask_machine(const cli_args *args, const tutor_textbook *book, const tutor_machine *first,
+                       tutor_machine *machine, cs_error *error);
+
+#endif

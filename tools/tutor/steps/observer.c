@@ -1,0 +1,352 @@
+#include "tutor/steps/observer.h"
+
+#include "base/array.h"
+
+#include <stdlib.h>
+
+enum { MOST_KEPT_BYTES = 1 << 28 };
+
+struct tutor_observer {
+    tutor_steps *steps;
+    cs_machine *machine; /* of the current pass */
+    tutor_step step;     /* in progress; its visits and events are the arrays below */
+    tutor_visit visits[CS_MAX_CACHES];
+    size_t kept_bytes;
+    uint64_t cycles_before, hops_before, writebacks_before, stale_before;
+    uint64_t victim_hits_before[CS_MAX_CACHES], stream_hits_before[CS_MAX_CACHES];
+    uint64_t references; /* as the checker numbers them */
+    uint64_t version_read;
+    cs_map written;     /* a version to the int64_t that it stands for */
+    cs_map invalidated; /* a line's address to the cs_core_set of those that lost it */
+};
+
+static void add_event(tutor_observer *observer, tutor_event event) {
+    tutor_step *step = &observer->step;
+    if (!CS_APPEND(step->events, step->event_count, event)) {
+        cs_machine_out_of_memory(observer->machine);
+    }
+}
+
+static uint64_t line_start(const cs_machine *machine, uint64_t address) {
+    return address & ~(uint64_t)(cs_first_cache(cs_machine_config(machine))->line - 1);
+}
+
+static void mark(tutor_observer *observer, unsigned core, uint64_t address, bool invalid) {
+    uint64_t key = line_start(observer->machine, address);
+    cs_core_set *losers = invalid ? cs_map_insert(&observer->invalidated, key)
+                                  : cs_map_find(&observer->invalidated, key);
+    if (losers) {
+        cs_core_bit_put(losers->words, core, invalid);
+    } else if (invalid) {
+        cs_machine_out_of_memory(observer->machine);
+    }
+}
+
+void tutor_observer_mark_invalid(tutor_observer *observer, unsigned core, uint64_t address) {
+    mark(observer, core, address, true);
+}
+
+/* Whether the core asked for it, as it does not for a write-back or a prefetch. */
+static bool is_demanded(const cs_request *request) {
+    return request && request->demand && request->demand->request->purpose == CS_ACCESS;
+}
+
+static void begin_reference(tutor_observer *observer) {
+    const tutor_item *item = observer->step.item;
+    observer->references++;
+    if (item->has_value && item->ref.kind == CACHESIM_WRITE) {
+        int64_t *value = cs_map_insert(&observer->written, observer->references + CS_FIRST_VERSION);
+        if (value) {
+            *value = item->value;
+        } else {
+            cs_machine_out_of_memory(observer->machine);
+        }
+    }
+}
+
+static void notice_supply(tutor_observer *observer, const cs_event *event, tutor_event *kept) {
+    tutor_step *step = &observer->step;
+    bool is_for_cache = event->request && event->request->from;
+    bool is_fill = is_for_cache && is_demanded(event->request);
+    kept->core = event->level ? cs_level_core(event->level) : kept->core;
+    if (event->flag && is_fill) {
+        step->source_core = (int)kept->core;
+    } else if (is_fill || (!event->level && !is_for_cache)) {
+        step->source_cache = kept->cache;
+    }
+}
+
+/* Fills in the event, and says whether it is one to keep. */
+static bool interpret(tutor_observer *observer, const cs_event *event, tutor_event *kept) {
+    tutor_step *step = &observer->step;
+    tutor_visit *visit = &observer->visits[event->level ? kept->cache : 0];
+    switch (event->type) {
+    case CS_EVENT_LOOKUP:
+        kept->type = TUTOR_EVENT_LOOKUP;
+        if (is_demanded(event->request)) {
+            visit->hit = event->flag && (visit->hit || !visit->looked);
+            visit->looked = true;
+        }
+        return true;
+    case CS_EVENT_INSTALL:
+        kept->type = TUTOR_EVENT_FILL;
+        if (cs_has_states(tutor_config_of(observer->steps), (unsigned)kept->cache)) {
+            mark(observer, kept->core, kept->address, false);
+        }
+        return true;
+    case CS_EVENT_REMOVE:
+        kept->type = TUTOR_EVENT_REMOVAL;
+        if (event->detail == CS_INVALIDATED) {
+            mark(observer, kept->core, kept->address, true);
+        } else if (event->detail == CS_EVICTED && !visit->evicted) {
+            visit->evicted = true;
+            visit->victim = kept->address;
+            visit->victim_dirty = event->flag;
+        }
+        return true;
+    case CS_EVENT_TRANSACTION:
+        kept->type = TUTOR_EVENT_TRANSACTION;
+        step->upgrade |= event->flag;
+        return true;
+    case CS_EVENT_TRANSITION:
+        kept->type = TUTOR_EVENT_TRANSITION;
+        return true;
+    case CS_EVENT_SUPPLY:
+        kept->type = TUTOR_EVENT_SUPPLY;
+        notice_supply(observer, event, kept);
+        return true;
+    case CS_EVENT_STORE:
+        kept->type = TUTOR_EVENT_STORE;
+        kept->core = event->level ? cs_level_core(event->level) : kept->core;
+        kept->flag = event->request && (event->request->from || event->request->from_bus);
+        return true;
+    case CS_EVENT_FLUSH:
+        kept->type = TUTOR_EVENT_FLUSH;
+        step->writeback = true;
+        return true;
+    case CS_EVENT_CLASS:
+        visit->kind = visit->kind == TUTOR_NONE ? (int)event->detail : visit->kind;
+        step->kind = event->detail >= CS_TRUE_SHARING_UPGRADES ? (int)event->detail : step->kind;
+        return false;
+    default:
+        return false;
+    }
+}
+
+void tutor_notice(void *context, const cs_event *event) {
+    tutor_observer *observer = context;
+    const cs_config *config = tutor_config_of(observer->steps);
+    const cs_checker *checker = observer->steps->simulation.checker;
+    tutor_event kept = {TUTOR_EVENT_MESSAGE,
+                        observer->step.core,
+                        event->detail,
+                        event->state,
+                        event->next,
+                        TUTOR_NONE,
+                        observer->step.item->ref.address,
+                        event->flag};
+    if (event->type == CS_EVENT_MESSAGE) {
+        add_event(observer, kept);
+        return;
+    }
+    if (event->type == CS_EVENT_BEGIN && event->flag) {
+        begin_reference(observer);
+    } else if (event->type == CS_EVENT_END && checker && !observer->version_read) {
+        observer->version_read = cs_checker_result(checker)->last_read;
+    }
+    kept.core = cs_core_id(event->core);
+    kept.cache = event->level     ? (int)cs_level_cache(event->level)
+                 : event->request ? TUTOR_IN_MEMORY
+                                  : TUTOR_NONE;
+    const cs_cache_config *lines =
+        event->level ? &config->caches[kept.cache] : cs_last_private(config, CS_DATA_SIDE);
+    kept.address =
+        event->request ? event->request->address : event->line * (lines ? lines->line : 1);
+    if (interpret(observer, event, &kept)) {
+        add_event(observer, kept);
+    }
+}
+
+tutor_observer *tutor_observer_new(tutor_steps *steps) {
+    tutor_observer *observer = calloc(1, sizeof *observer);
+    if (observer) {
+        observer->steps = steps;
+        observer->written = cs_map_new(sizeof(int64_t));
+        observer->invalidated = cs_map_new(sizeof(cs_core_set));
+    }
+    return observer;
+}
+
+void tutor_observer_free(tutor_observer *observer) {
+    if (observer) {
+        cs_map_free(&observer->written);
+        cs_map_free(&observer->invalidated);
+        free(observer->step.events);
+        free(observer);
+    }
+}
+
+static uint64_t count_stale_reads(const tutor_steps *steps) {
+    const cs_checker *checker = steps->simulation.checker;
+    return checker ? cs_checker_result(checker)->stale_reads : 0;
+}
+
+void tutor_observer_begin(tutor_observer *observer, const tutor_item *item) {
+    const cs_machine *machine = observer->machine = observer->steps->simulation.machine;
+    observer->step = (tutor_step){
+        .item = item,
+        .core = item->ref.thread % cs_machine_cores(machine),
+        .kind = TUTOR_NONE,
+        .source_core = TUTOR_NONE,
+        .source_cache = TUTOR_NONE,
+        .visits = observer->visits,
+        .events = observer->step.events,
+    };
+    for (unsigned index = 0; index < cs_machine_config(machine)->cache_count; index++) {
+        observer->visits[index] = (tutor_visit){.kind = TUTOR_NONE};
+        observer->victim_hits_before[index] = cs_cache_total(machine, index, CS_VICTIM_HITS);
+        observer->stream_hits_before[index] = cs_cache_total(machine, index, CS_STREAM_HITS);
+    }
+    observer->cycles_before = cs_core_count(machine, (int)observer->step.core, CS_CYCLES);
+    observer->hops_before = cs_network_traffic(machine)->hops;
+    observer->writebacks_before = cs_machine_total(machine, CS_WRITEBACKS);
+    observer->stale_before = count_stale_reads(observer->steps);
+    observer->version_read = CS_NO_VERSION;
+}
+
+static tutor_value value_of(const tutor_steps *steps, uint64_t version, uint64_t address) {
+    const int64_t *value =
+        version == CS_FIRST_VERSION
+            ? cs_map_find(&steps->sequence->initial, tutor_word_at(tutor_config_of(steps), address))
+            : cs_map_find(&steps->observer->written, version);
+    return (tutor_value){value ? *value : 0, value != NULL};
+}
+
+tutor_value tutor_value_in_memory(const tutor_steps *steps, uint64_t address) {
+    cs_checker *checker = steps->simulation.checker;
+    return checker
+               ? value_of(steps, cs_checker_version(checker, 0, CS_MEMORY_BELOW, address), address)
+               : (tutor_value){0};
+}
+
+tutor_copy tutor_copy_of(const tutor_steps *steps, unsigned core, uint64_t address) {
+    const cs_machine *machine = steps->simulation.machine;
+    cs_checker *checker = steps->simulation.checker;
+    const cs_core_set *losers =
+        cs_map_find(&steps->observer->invalidated, line_start(machine, address));
+    tutor_copy copy = {.state = losers && cs_core_set_has(losers, core) ? "I" : "-"};
+    for (unsigned index = 0; index < cs_machine_config(machine)->cache_count && !copy.present;
+         index++) {
+        cs_held_line line;
+        if (tutor_config_of(steps)->caches[index].shared ||
+            !cs_find_line(machine, core, index, address, &line)) {
+            continue;
+        }
+        copy.present = true;
+        copy.state = line.state ? line.state : line.dirty ? "D" : "V";
+        if (checker) {
+            uint64_t version = cs_checker_version(checker, core, (int)index, address);
+            copy.value = value_of(steps, version, address);
+            copy.stale = version != cs_checker_latest(checker, address);
+        }
+    }
+    return copy;
+}
+
+static void sum_up(tutor_observer *observer) {
+    const tutor_steps *steps = observer->steps;
+    const cs_machine *machine = observer->machine;
+    const cs_checker *checker = steps->simulation.checker;
+    tutor_step *step = &observer->step;
+    const cs_ref *ref = &step->item->ref;
+    int first = cs_machine_config(machine)->first[cs_side_of(ref->kind)];
+    step->hit = first != CS_MEMORY_BELOW && step->visits[first].hit;
+    step->writeback |= cs_machine_total(machine, CS_WRITEBACKS) > observer->writebacks_before;
+    step->stale = count_stale_reads(steps) > observer->stale_before;
+    step->cycles = cs_core_count(machine, (int)step->core, CS_CYCLES) - observer->cycles_before;
+    step->hops = cs_network_traffic(machine)->hops - observer->hops_before;
+    for (unsigned index = cs_machine_config(machine)->cache_count; index-- > 0;) {
+        tutor_visit *visit = &step->visits[index];
+        visit->kind = visit->looked && !visit->hit ? visit->kind : TUTOR_NONE;
+        visit->in_victim_cache =
+            cs_cache_total(machine, index, CS_VICTIM_HITS) > observer->victim_hits_before[index];
+        visit->in_stream_buffer =
+            cs_cache_total(machine, index, CS_STREAM_HITS) > observer->stream_hits_before[index];
+    }
+    step->kind = step->hit || first == CS_MEMORY_BELOW ? step->kind : step->visits[first].kind;
+    if (checker && step->item->action != TUTOR_EVICTION) {
+        step->latest = value_of(steps, cs_checker_latest(checker, ref->address), ref->address);
+        step->value = ref->kind == CACHESIM_READ
+                          ? value_of(steps, observer->version_read, ref->address)
+                          : step->latest;
+    }
+    step->in_memory = tutor_value_in_memory(steps, ref->address);
+}
+
+static void *copy_of(tutor_observer *observer, const void *bytes, size_t length) {
+    void *copy = malloc(length + 1);
+    observer->kept_bytes += length;
+    if (!copy) {
+        cs_machine_out_of_memory(observer->machine);
+    } else if (length) {
+        memcpy(copy, bytes, length);
+    }
+    return copy;
+}
+
+static void keep(tutor_observer *observer) {
+    tutor_steps *steps = observer->steps;
+    cs_machine *machine = observer->machine;
+    const cs_config *config = tutor_config_of(steps);
+    tutor_step step = observer->step;
+    uint64_t address = step.item->ref.address;
+    tutor_copy copies[CS_MAX_CORES];
+    for (unsigned core = 0; core < cs_machine_cores(machine); core++) {
+        copies[core] = tutor_copy_of(steps, core, address);
+    }
+    step.copies = copy_of(observer, copies, cs_machine_cores(machine) * sizeof *copies);
+    step.events = copy_of(observer, step.events, step.event_count * sizeof *step.events);
+    step.visits = copy_of(observer, step.visits,
+                          cs_machine_config(machine)->cache_count * sizeof *step.visits);
+    for (unsigned index = 0; step.visits && index < cs_machine_config(machine)->cache_count;
+         index++) {
+        tutor_visit *visit = &step.visits[index];
+        tutor_line lines[TUTOR_MOST_LISTED];
+        uint32_t held =
+            tutor_list_set(steps, step.core, index, cs_set_of(&config->caches[index], address),
+                           lines, TUTOR_MOST_LISTED);
+        visit->line_count = (uint32_t)cs_min(held, TUTOR_MOST_LISTED);
+        visit->unlisted = held - visit->line_count;
+        visit->lines = copy_of(observer, lines, visit->line_count * sizeof *lines);
+    }
+    if (cs_has_directory(config)) {
+        bool may_ask = config->coherence.directory.homes == CS_INTERLEAVED_HOMES ||
+                       step.item->action == TUTOR_BY_CORE;
+        step.entry = cs_directory_entry_at(machine, address);
+        step.home = may_ask ? cs_home_at(machine, address, step.core) : 0;
+    }
+    steps->steps[steps->count++] = step;
+    if (observer->kept_bytes > MOST_KEPT_BYTES) {
+        cs_machine_fail(machine,
+                        "the steps take more than the limit of 256 MiB; give fewer --rows");
+    }
+}
+
+bool tutor_observer_end(tutor_observer *observer, cs_error *error) {
+    tutor_steps *steps = observer->steps;
+    tutor_step *step = &observer->step;
+    sum_up(observer);
+    steps->total++;
+    if (steps->options.prices && !tutor_set_cost(steps, step, error)) {
+        return false;
+    }
+    steps->hits += step->hit;
+    steps->misses += tutor_is_access(step) && !step->hit;
+    steps->upgrades += step->hit && step->upgrade;
+    steps->stale_reads += step->stale;
+    steps->cost += step->cost;
+    if (steps->count < steps->options.rows) {
+        keep(observer);
+    }
+    return cs_machine_check(observer->machine, error);
+}

@@ -1,0 +1,26 @@
+/* Observes the machine for tutor_run_steps, and turns what it sees into steps. */
+#ifndef TUTOR_STEPS_OBSERVER_H
+#define TUTOR_STEPS_OBSERVER_H
+
+#include "tutor/steps/steps.h"
+
+typedef struct tutor_observer tutor_observer;
+
+/* NULL when memory runs out. It is the context of tutor_notice. */
+tutor_observer *tutor_observer_new(tutor_steps *steps);
+void tutor_observer_free(tutor_observer *observer);
+void tutor_notice(void *context, const cs_event *event);
+
+/* Before the machine is given any item, so that its value can be followed. */
+void tutor_observer_begin(tutor_observer *observer, const tutor_item *item);
+
+/* After an item that is a step: adds it to the totals, and keeps it if there is room. */
+bool tutor_observer_end(tutor_observer *observer, cs_error *error);
+
+/* Shows a core's copy as "I" until it loads the line. */
+void tutor_observer_mark_invalid(tutor_observer *observer, unsigned core, uint64_t address);
+
+/* cost.c: for the latest step. Fails if it needs a price that was not given. */
+bool tutor_set_cost(const tutor_steps *steps, tutor_step *step, cs_error *error);
+
+#endif

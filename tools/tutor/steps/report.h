@@ -1,0 +1,66 @@
+/* Steps for people and for programs. */
+#ifndef TUTOR_STEPS_REPORT_H
+#define TUTOR_STEPS_REPORT_H
+
+#include "tutor/steps/steps.h"
+#include "tutor/textbook.h"
+#include "tutor/worksheet.h"
+
+/* labels.c: numbers are in the question's own base and unit. */
+
+/* "direct-mapped", "2-way" or "fully associative" */
+cs_string tutor_cache_mapping(const cs_cache_config *cache);
+
+cs_string tutor_core_name(const tutor_steps *steps, unsigned core); /* P1 */
+cs_string tutor_node_name(const tutor_steps *steps, const tutor_step *step,
+                          const tutor_event *message, bool is_sender);
+cs_string tutor_show_address(const tutor_steps *steps, uint64_t address);
+cs_string tutor_show_tag(const tutor_steps *steps, unsigned cache, uint64_t address);
+cs_string tutor_show_set(const tutor_steps *steps, unsigned cache, uint64_t address);
+
+/* A line's variables, as "x1,x2", or else its block number. */
+cs_string tutor_line_name(const tutor_steps *steps, unsigned cache, uint64_t address);
+
+/* The step as a sequence would have it: "P3 W u=7". */
+cs_string tutor_show_reference(const tutor_steps *steps, const tutor_step *step);
+
+/* "conflict" or "true sharing"; empty for TUTOR_NONE. */
+const char *tutor_kind_name(int kind);
+
+/* "memory", "L2" or "P1"; empty if nothing was loaded. */
+cs_string tutor_source_name(const tutor_steps *steps, const tutor_step *step);
+
+extern const char *const tutor_entry_names[]; /* by cs_entry_state */
+
+/* explanation.c: why the step went as it did, in a sentence or two. */
+void tutor_explain_step(const tutor_steps *steps, size_t index, cs_text *out);
+
+/* json.c: a run, with "steps". */
+json_t *tutor_steps_json(const tutor_steps *steps);
+
+typedef struct {
+    const tutor_textbook *book;
+    bool why;
+    bool as_coherence; /* a column for each core, in place of tags and sets */
+} tutor_view;
+
+/* table.c: the table `steps`, of one machine or of two side by side. */
+void tutor_steps_table(const tutor_steps *machines, unsigned count, const tutor_view *view,
+                       const tutor_sheet *sheet);
+
+/* summary.c: the tables `summary` and `contents`, and lines for tutor_sheet_notes. */
+void tutor_steps_summary(const tutor_steps *machines, unsigned count, const tutor_view *view,
+                         const tutor_sheet *sheet);
+void tutor_steps_contents(const tutor_steps *machines, unsigned count, const tutor_view *view,
+                          const tutor_sheet *sheet);
+void tutor_note_machines(const tutor_steps *machines, unsigned count, const tutor_view *view,
+                         cs_text *notes);
+
+/* A line for each cache and convention: its label, `joint`, what it says, and `end`. */
+void tutor_note_rules(const cs_config *config, bool with_protocol, const char *joint,
+                      const char *end, cs_text *notes);
+
+/* What first sets one of two machines apart, such as "MESI" or "write-back"; else "A" or "B". */
+cs_string tutor_machine_name(const tutor_steps *machines, unsigned which);
+
+#endif

@@ -1,0 +1,79 @@
+#include "tutor/steps/sequence.h"
+
+#include "base/array.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void tutor_sequence_free(tutor_sequence *sequence) {
+    free(sequence->preload.items);
+    free(sequence->main.items);
+    cs_map_free(&sequence->initial);
+    *sequence = (tutor_sequence){0};
+}
+
+static bool fail_too_long(cs_error *error) {
+    return CS_FAIL(error,
+                   "there are more references than the limit of 4,194,304; shorten the "
+                   "question (--limit N cuts a trace), or simulate a trace with 'cachesim run'");
+}
+
+bool tutor_add_item(tutor_items *list, tutor_item item, cs_error *error) {
+    if (list->count == TUTOR_MOST_ITEMS) {
+        return fail_too_long(error);
+    }
+    return CS_APPEND(list->items, list->count, item) || CS_OUT_OF_MEMORY(error);
+}
+
+bool tutor_add_batch(tutor_sequence *sequence, cs_batch batch, cs_error *error) {
+    for (const cs_ref *ref = batch.refs; ref && ref < batch.refs + batch.count; ref++) {
+        sequence->cores = (unsigned)cs_max(sequence->cores, cs_min(ref->thread, CS_MAX_CORES) + 1);
+        if (!tutor_add_item(&sequence->main, (tutor_item){.ref = *ref}, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool tutor_repeat(tutor_sequence *sequence, uint64_t times, cs_error *error) {
+    size_t once = sequence->main.count;
+    bool ok = once == 0 || times <= TUTOR_MOST_ITEMS / once || fail_too_long(error);
+    for (size_t i = once; ok && i < once * times; i++) {
+        ok = tutor_add_item(&sequence->main, sequence->main.items[i - once], error);
+    }
+    return ok;
+}
+
+uint64_t tutor_word_at(const cs_config *config, uint64_t address) {
+    return address & ~(cs_min(config->word, cs_first_cache(config)->line) - 1);
+}
+
+const tutor_symbol *tutor_symbol_at(const tutor_sequence *sequence, uint64_t address) {
+    for (unsigned i = 0; i < sequence->symbol_count; i++) {
+        if (address - sequence->symbols[i].address < sequence->symbols[i].bytes) {
+            return &sequence->symbols[i];
+        }
+    }
+    return NULL;
+}
+
+cs_string tutor_name_at(const tutor_sequence *sequence, uint64_t address) {
+    const tutor_symbol *symbol = tutor_symbol_at(sequence, address);
+    cs_string name = {""};
+    if (!symbol) {
+        return name;
+    }
+    uint64_t indexes[TUTOR_MOST_DIMENSIONS] = {0};
+    uint64_t rest = (address - symbol->address) / symbol->element;
+    for (unsigned i = 0; i < symbol->rank; i++) {
+        unsigned dimension = symbol->column_major ? i : symbol->rank - 1 - i;
+        indexes[dimension] = rest % symbol->extents[dimension];
+        rest /= symbol->extents[dimension];
+    }
+    name = cs_string_of("%s", symbol->name);
+    for (unsigned i = 0; i < symbol->rank; i++) {
+        cs_string_add(&name, "[%" PRIu64 "]", indexes[i]);
+    }
+    return name;
+}

@@ -1,0 +1,100 @@
+/* What a question says happens: references, what the caches hold first, and the names in them. */
+#ifndef TUTOR_STEPS_SEQUENCE_H
+#define TUTOR_STEPS_SEQUENCE_H
+
+#include "base/map.h"
+#include "config/machine.h"
+#include "trace/ref.h"
+#include "tutor/radix.h"
+
+enum {
+    TUTOR_MOST_ITEMS = 1 << 22,
+    TUTOR_MOST_PRELOADS = 4096,
+    TUTOR_MOST_SYMBOLS = 256,
+    TUTOR_MOST_DIMENSIONS = 4,
+    TUTOR_NAME_BYTES = 32,
+};
+
+typedef enum {
+    TUTOR_BY_CORE, /* an ordinary record */
+    TUTOR_BY_DMA,
+    TUTOR_EVICTION,
+    TUTOR_HOLDING, /* of a preload: the core has the line in `state` */
+} tutor_action;
+
+/* The states, after CS_INVALID, of a machine with no protocol. */
+enum { TUTOR_PLAIN_VALID = 1, TUTOR_PLAIN_DIRTY };
+
+typedef struct {
+    int64_t number;
+    bool known;
+} tutor_value;
+
+typedef struct {
+    cs_ref ref; /* in bytes, with threads from 0 */
+    int64_t value;
+    bool has_value;
+    uint8_t action, state;
+} tutor_item;
+
+typedef struct {
+    tutor_item *items;
+    size_t count;
+} tutor_items;
+
+/* A variable, or an array. */
+typedef struct {
+    char name[TUTOR_NAME_BYTES];
+    uint64_t address, bytes;
+    unsigned element, rank;
+    uint64_t extents[TUTOR_MOST_DIMENSIONS];
+    bool column_major;
+} tutor_symbol;
+
+/* A question's words. Each text may be NULL. */
+typedef struct {
+    const char *sequence, *preload, *init;
+    const char *same_line, *same_set; /* groups of variables, with ';' between groups */
+    const char *arrays, *loop;        /* in C; without a loop, each array is read through */
+    bool by_columns, column_major;    /* the order of that reading, and of storage */
+    unsigned element;                 /* the bytes of an element with no type; 0 for a word */
+    const char *home;                 /* the processor whose node is home to the variables */
+    bool numbers_processors;          /* R1 is a read by P1 */
+    uint64_t unit_bytes;              /* that an address counts; 0 for 1 */
+    tutor_radix radix;                /* as it was asked for */
+} tutor_question_text;
+
+/* Start it as {0}. */
+typedef struct {
+    tutor_items preload, main;
+    cs_map initial; /* a word's address to the int64_t that memory starts with */
+    tutor_symbol symbols[TUTOR_MOST_SYMBOLS];
+    unsigned symbol_count;
+    unsigned cores;        /* the highest thread + 1 */
+    unsigned first_number; /* of the processor that is core 0 */
+    bool names_processors, has_values, has_numbers;
+    bool has_joined_address; /* such as R1, which could have meant a processor */
+    uint64_t unit_bytes;
+    tutor_radix radix;
+} tutor_sequence;
+
+/* Lays the variables out for this machine. Free the sequence even on failure. */
+bool tutor_resolve_sequence(const tutor_question_text *script, const cs_config *config,
+                            tutor_sequence *sequence, cs_error *error);
+void tutor_sequence_free(tutor_sequence *sequence);
+
+/* Adds the records of a trace, whose addresses are in bytes. */
+bool tutor_add_batch(tutor_sequence *sequence, cs_batch batch, cs_error *error);
+bool tutor_add_item(tutor_items *list, tutor_item item, cs_error *error);
+bool tutor_repeat(tutor_sequence *sequence, uint64_t times, cs_error *error);
+
+/* The address of the word that a reference with no size uses. */
+uint64_t tutor_word_at(const cs_config *config, uint64_t address);
+
+/* NULL if no variable or array has this byte. */
+const tutor_symbol *tutor_symbol_at(const tutor_sequence *sequence, uint64_t address);
+
+/* "u" or "a[2][5]"; empty if no symbol has this byte. */
+cs_string tutor_name_at(const tutor_sequence *sequence, uint64_t address);
+
+#endif

@@ -1,0 +1,235 @@
+#include "tutor/steps/steps.h"
+
+#include "report/report.h"
+#include "tutor/steps/observer.h"
+
+#include <stdlib.h>
+
+/* Following values takes eight bytes for each byte that is touched. */
+enum { MOST_CHECKED_ITEMS = 1 << 16 };
+
+typedef struct {
+    tutor_line *lines;
+    uint32_t room, held;
+} set_listing;
+
+static void list_line(void *context, const cs_held_line *line) {
+    set_listing *set = context;
+    if (set->held < set->room) {
+        set->lines[set->held] =
+            (tutor_line){line->address, line->way, set->held, line->dirty, line->state};
+    }
+    set->held++;
+}
+
+static int by_way(const void *one, const void *other) {
+    return cs_compare(((const tutor_line *)one)->way, ((const tutor_line *)other)->way);
+}
+
+uint32_t tutor_list_set(const tutor_steps *steps, unsigned core, unsigned cache, uint32_t set,
+                        tutor_line *lines, uint32_t room) {
+    set_listing listing = {lines, room};
+    cs_visit_set(steps->simulation.machine, core, cache, set, list_line, &listing);
+    qsort(lines, cs_min(listing.held, room), sizeof *lines, by_way);
+    return listing.held;
+}
+
+static bool perform(tutor_steps *steps, const tutor_item *item, cs_error *error) {
+    cs_machine *machine = steps->simulation.machine;
+    const cs_config *config = tutor_config_of(steps);
+    const cs_ref *ref = &item->ref;
+    tutor_observer_begin(steps->observer, item);
+    if (item->action == TUTOR_BY_DMA) {
+        uint32_t size = (uint32_t)cs_min(config->word, cs_first_cache(config)->line);
+        cs_machine_bypass(machine, ref->kind, tutor_word_at(config, ref->address), size);
+    } else if (item->action == TUTOR_EVICTION) {
+        cs_machine_evict(machine, ref->thread % config->cores, ref->address);
+    } else if (item->action == TUTOR_BY_CORE || item->state != CS_INVALID) {
+        return cs_simulation_feed(&steps->simulation, (cs_batch){ref, 1}, error);
+    }
+    return cs_machine_check(machine, error);
+}
+
+static bool hold_same_line(const cs_config *config, const tutor_item *one,
+                           const tutor_item *other) {
+    return one->action == TUTOR_HOLDING && other->action == TUTOR_HOLDING &&
+           one->state != CS_INVALID && other->state != CS_INVALID &&
+           (one->ref.address ^ other->ref.address) < cs_first_cache(config)->line;
+}
+
+/* Lines are loaded by reads and writes, and a write would drive out the copies loaded before it. */
+static void order_preload(const cs_config *config, const tutor_items *preload, size_t *order) {
+    for (size_t i = 0; i < preload->count; i++) {
+        const tutor_item *item = &preload->items[i];
+        size_t place = item->ref.kind == CACHESIM_WRITE ? 0 : i;
+        while (place < i && !(hold_same_line(config, item, &preload->items[order[place]]) &&
+                              preload->items[order[place]].ref.thread != item->ref.thread)) {
+            place++;
+        }
+        memmove(order + place + 1, order + place, (i - place) * sizeof *order);
+        order[place] = i;
+    }
+}
+
+static bool can_coexist(const cs_protocol *protocol, const tutor_item *one,
+                        const tutor_item *other) {
+    const cs_state *a = &protocol->states[one->state];
+    const cs_state *b = &protocol->states[other->state];
+    if (one->ref.thread == other->ref.thread) {
+        return a == b;
+    }
+    return !a->exclusive && !b->exclusive && !((a->owner || a->dirty) && (b->owner || b->dirty));
+}
+
+/* Gives a preloaded line the state that was asked for, where loading it gave another. */
+static bool settle_state(tutor_steps *steps, const tutor_item *item, cs_error *error) {
+    const cs_config *config = tutor_config_of(steps);
+    const cs_protocol *protocol = &config->protocol;
+    const tutor_items *preload = &steps->sequence->preload;
+    unsigned core = item->ref.thread;
+    size_t number = (size_t)(item - preload->items) + 1;
+    for (const tutor_item *other = preload->items; cs_any_has_states(config) && other < item;
+         other++) {
+        if (hold_same_line(config, item, other) && !can_coexist(protocol, item, other)) {
+            return CS_FAIL(error,
+                           "--preload, item %zu: %s never has a line in %s while it is in %s",
+                           number, protocol->name, protocol->states[item->state].name,
+                           protocol->states[other->state].name);
+        }
+    }
+    if (item->state == CS_INVALID) {
+        tutor_observer_mark_invalid(steps->observer, core, item->ref.address);
+        return true;
+    }
+    if (!tutor_copy_of(steps, core, item->ref.address).present) {
+        return CS_FAIL(error,
+                       "--preload, item %zu: another item drives this line out of the cache, "
+                       "or the cache does not load it; check the geometry",
+                       number);
+    }
+    if (cs_any_has_states(config)) {
+        cs_machine_force_state(steps->simulation.machine, core, item->ref.address, item->state);
+    }
+    return true;
+}
+
+static bool preload(tutor_steps *steps, const size_t *order, cs_error *error) {
+    const tutor_items *list = &steps->sequence->preload;
+    bool ok = true;
+    for (size_t i = 0; ok && i < list->count; i++) {
+        ok = perform(steps, &list->items[order[i]], error);
+    }
+    if (!ok || steps->simulation.pass != CS_SIMULATING) {
+        return ok;
+    }
+    for (size_t i = 0; ok && i < list->count; i++) {
+        ok = list->items[i].action != TUTOR_HOLDING || settle_state(steps, &list->items[i], error);
+    }
+    cs_simulation_reset_counts(&steps->simulation);
+    steps->initial_contents =
+        list->count ? cs_contents_json(steps->simulation.machine) : json_array();
+    return ok && (steps->initial_contents || CS_OUT_OF_MEMORY(error));
+}
+
+bool tutor_is_step(const cs_config *config, const tutor_item *item) {
+    return item->action != TUTOR_BY_CORE ||
+           (cs_is_reference(&item->ref) &&
+            config->first[cs_side_of(item->ref.kind)] != CS_MEMORY_BELOW);
+}
+
+static bool show(const tutor_steps *steps) {
+    if (steps->options.watch) {
+        steps->options.watch(steps->options.watcher, steps);
+    }
+    return true;
+}
+
+/* The warm-up starts after the preload, and opt's first pass makes no steps. */
+static bool walk(tutor_steps *steps, cs_error *error) {
+    cs_simulation *run = &steps->simulation;
+    const tutor_items *list = &steps->sequence->main;
+    bool ok = true;
+    size_t i = 0;
+    run->window.warmup = steps->options.warmup;
+    for (; ok && i < list->count &&
+           (run->pass != CS_SIMULATING || cs_window_is_warming(&run->window));
+         i++) {
+        ok = perform(steps, &list->items[i], error);
+    }
+    steps->first_item = i;
+    for (ok = ok && (i == list->count || show(steps)); ok && i < list->count; i++) {
+        ok = perform(steps, &list->items[i], error) &&
+             (!tutor_is_step(tutor_config_of(steps), &list->items[i]) ||
+              (tutor_observer_end(steps->observer, error) && show(steps)));
+    }
+    return ok;
+}
+
+static bool follows_values(const cs_config *config, const tutor_sequence *sequence) {
+    bool is_wanted = config->cores > 1;
+    bool is_possible = sequence->main.count <= MOST_CHECKED_ITEMS;
+    for (size_t i = 0; i < sequence->main.count; i++) {
+        is_wanted |= sequence->main.items[i].action == TUTOR_BY_DMA;
+    }
+    for (unsigned index = 0; index < config->cache_count; index++) {
+        is_possible &= !config->caches[index].stream_count;
+    }
+    return sequence->has_values || (is_wanted && is_possible);
+}
+
+static bool settle_cores(cs_config *config, const tutor_sequence *sequence, cs_error *error) {
+    config->cores = config->cores ? config->cores : (unsigned)cs_max(sequence->cores, 1);
+    if (config->cores > CS_MAX_CORES) {
+        return CS_FAIL(error, "the threads are past the limit of 256; give --cores N to run thread "
+                              "t on core t mod N");
+    }
+    if (config->cores > 1 && *config->why_one_core.message) {
+        return CS_FAIL(error, "%s\n  (the question needs %u cores; or give --protocol none)",
+                       config->why_one_core.message, config->cores);
+    }
+    return true;
+}
+
+bool tutor_run_steps(const cs_config *config, const tutor_sequence *sequence,
+                     const tutor_step_options *options, tutor_steps *steps, cs_error *error) {
+    size_t order[TUTOR_MOST_PRELOADS] = {0};
+    cs_config settled = *config;
+    *steps = (tutor_steps){.sequence = sequence, .options = *options};
+    steps->options.rows = cs_min(options->rows, sequence->main.count);
+    order_preload(config, &sequence->preload, order);
+    if (options->prices && options->prices->has[TUTOR_PRICE_HOP] && !cs_has_directory(config)) {
+        return CS_FAIL(error, "--cost: a bus has no hops; add --directory");
+    }
+    steps->steps = calloc(steps->options.rows + 1, sizeof *steps->steps);
+    steps->observer = tutor_observer_new(steps);
+    bool ok = ((steps->steps && steps->observer) || CS_OUT_OF_MEMORY(error)) &&
+              settle_cores(&settled, sequence, error);
+    cs_observer observer = {steps->observer, tutor_notice, CS_ALL_EVENTS & ~CS_EVENT_BIT(RESET)};
+    cs_run_options run = {
+        .classify = true, .check = follows_values(&settled, sequence), .observer = &observer};
+    ok = ok && cs_simulation_start(&steps->simulation, &settled, &run, error);
+    while (ok && steps->simulation.pass != CS_FINISHED) {
+        ok = preload(steps, order, error) && walk(steps, error) &&
+             cs_simulation_end_pass(&steps->simulation, error);
+    }
+    return ok &&
+           (steps->total || CS_FAIL(error, "the question has no references that a cache sees"));
+}
+
+void tutor_steps_free(tutor_steps *steps) {
+    for (size_t i = 0; i < steps->count; i++) {
+        tutor_step *step = &steps->steps[i];
+        for (unsigned index = 0; step->visits && index < tutor_config_of(steps)->cache_count;
+             index++) {
+            free(step->visits[index].lines);
+        }
+        free(step->visits);
+        free(step->copies);
+        free(step->events);
+    }
+    free(steps->steps);
+    json_decref(steps->initial_contents);
+    cs_simulation_free(&steps->simulation);
+    tutor_observer_free(steps->observer);
+    *steps = (tutor_steps){0};
+}

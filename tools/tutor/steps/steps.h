@@ -1,0 +1,131 @@
+/* A sequence run on the engine one reference at a time, with a record of each. The record is plain
+ * data: tables, JSON and sentences are all made from it. */
+#ifndef TUTOR_STEPS_STEPS_H
+#define TUTOR_STEPS_STEPS_H
+
+#include "report/json.h"
+#include "run/driver.h"
+#include "tutor/steps/prices.h"
+#include "tutor/steps/sequence.h"
+
+enum {
+    TUTOR_MOST_ROWS = 1 << 16,
+    TUTOR_MOST_LISTED = 32, /* lines of one set, in a step */
+    TUTOR_NONE = -1,
+    TUTOR_IN_MEMORY = -2,
+};
+
+/* Below, a cache is its index in the config, and an address is in bytes. */
+
+typedef enum {
+    TUTOR_EVENT_LOOKUP,      /* in `cache`; `flag`: it hit */
+    TUTOR_EVENT_FILL,        /* the line enters `cache` */
+    TUTOR_EVENT_REMOVAL,     /* and leaves it; `detail`: a cs_removal; `flag`: it was dirty */
+    TUTOR_EVENT_TRANSACTION, /* `detail`: a cs_protocol_event; `flag`: it is an upgrade */
+    TUTOR_EVENT_TRANSITION,  /* `from` one state `to` another, on the cs_protocol_event `detail` */
+    TUTOR_EVENT_SUPPLY,      /* `cache` of `core`, or memory, gives the data */
+    TUTOR_EVENT_STORE,       /* or takes it; `flag`: from a write-back or a flush */
+    TUTOR_EVENT_FLUSH,       /* `core` puts a dirty line on the bus, for memory too */
+    TUTOR_EVENT_MESSAGE,     /* the cs_message `detail` goes `from` one node `to` another */
+} tutor_event_type;
+
+typedef struct {
+    tutor_event_type type;
+    unsigned core, detail, from, to;
+    int cache; /* or TUTOR_IN_MEMORY, or TUTOR_NONE */
+    uint64_t address;
+    bool flag;
+} tutor_event;
+
+typedef struct {
+    uint64_t address;
+    uint32_t way, age; /* age 0 is the furthest from eviction, if the policy keeps an order */
+    bool dirty;
+    const char *state; /* NULL outside a protocol */
+} tutor_line;
+
+/* One cache's part in a step. */
+typedef struct {
+    bool looked, hit;
+    int kind; /* the counter of its class, such as CS_CONFLICT, or TUTOR_NONE */
+    bool in_victim_cache, in_stream_buffer; /* where a miss was found */
+    bool evicted, victim_dirty;
+    uint64_t victim;
+    tutor_line *lines; /* of the set afterwards, by way */
+    uint32_t line_count, unlisted;
+} tutor_visit;
+
+/* One core's hold on the line afterwards. */
+typedef struct {
+    const char *state; /* "-" absent, "I" invalidated; "V" or "D" outside a protocol */
+    bool present, stale;
+    tutor_value value;
+} tutor_copy;
+
+typedef struct {
+    const tutor_item *item;
+    unsigned core;
+    bool hit, upgrade; /* at the first cache */
+    bool writeback;    /* at any cache, a flush included */
+    int kind;
+    int source_core, source_cache; /* of a miss: a core; else a cache or memory; else neither */
+    tutor_value value, latest;     /* read or written, and the last that anyone wrote */
+    tutor_value in_memory;
+    bool stale;
+    uint64_t cycles, cost, hops;
+    unsigned home;
+    cs_directory_entry entry; /* afterwards */
+    tutor_visit *visits;      /* one for each cache of the config */
+    tutor_copy *copies;       /* one for each core */
+    tutor_event *events;      /* in the order that they happened */
+    size_t event_count;
+} tutor_step;
+
+struct tutor_steps;
+
+typedef struct {
+    size_t rows;                /* how many steps to keep; the totals cover them all */
+    const tutor_prices *prices; /* or NULL */
+    uint64_t warmup;            /* references that are made first, and are no steps */
+    /* If not NULL, it is called before the first step and after each. */
+    void (*watch)(void *watcher, const struct tutor_steps *steps);
+    void *watcher;
+} tutor_step_options;
+
+typedef struct tutor_steps {
+    const tutor_sequence *sequence; /* which must outlast this */
+    tutor_step_options options;
+    cs_simulation simulation; /* the machine at the end, with its counts */
+    tutor_step *steps;
+    size_t first_item;   /* after the warm-up */
+    size_t count, total; /* kept, and taken */
+    uint64_t hits, misses, upgrades, stale_reads, cost;
+    json_t *initial_contents; /* what was preloaded, as cs_contents_json gives it */
+    struct tutor_observer *observer;
+} tutor_steps;
+
+/* A config with no `cores` gets as many as the sequence uses. Free the steps even on failure. */
+bool tutor_run_steps(const cs_config *config, const tutor_sequence *sequence,
+                     const tutor_step_options *options, tutor_steps *steps, cs_error *error);
+void tutor_steps_free(tutor_steps *steps);
+
+/* Some items, such as a fetch that no cache holds, make no step. */
+bool tutor_is_step(const cs_config *config, const tutor_item *item);
+
+/* A core's hold on a word, and memory's value of it, as they are at the end. */
+tutor_copy tutor_copy_of(const tutor_steps *steps, unsigned core, uint64_t address);
+tutor_value tutor_value_in_memory(const tutor_steps *steps, uint64_t address);
+
+/* Lists up to `room` lines of a set, by way, and gives how many it has. 0 without memory. */
+uint32_t tutor_list_set(const tutor_steps *steps, unsigned core, unsigned cache, uint32_t set,
+                        tutor_line *lines, uint32_t room);
+
+static inline const cs_config *tutor_config_of(const tutor_steps *steps) {
+    return cs_machine_config(steps->simulation.machine);
+}
+
+static inline bool tutor_is_access(const tutor_step *step) {
+    return step->item->action == TUTOR_BY_CORE;
+}
+
+#endif

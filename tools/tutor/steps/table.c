@@ -1,0 +1,247 @@
+/* The table with a row for each step. One function lays out a row, headings and cells together, so
+ * that the two cannot drift apart. */
+#include "base/number.h"
+#include "tutor/steps/report.h"
+
+#include <inttypes.h>
+
+enum { MOST_SHOWN_LINES = 8 };
+
+typedef struct {
+    cs_table table;
+    const tutor_sheet *sheet;
+    const tutor_view *view;
+    const tutor_steps *steps;
+    const tutor_step *step;
+    bool is_heading, is_brief; /* two machines share the row */
+    cs_string machine;         /* its name, if they do */
+    cs_text cell;
+} row;
+
+/* Ends the cell that has been written. `owner` is a cache's name, or NULL. */
+static void column(row *at, const char *owner, const char *heading) {
+    if (at->is_heading) {
+        cs_table_printf(&at->table, "%s%s%s%s%s", at->machine.text, *at->machine.text ? ": " : "",
+                        owner ? owner : "", owner && *heading ? " " : "", heading);
+        at->machine = at->sheet->style == CS_AS_CSV ? at->machine : (cs_string){""};
+        cs_text_truncate(&at->cell, 0);
+    } else {
+        tutor_answer_text(at->sheet, &at->table, &at->cell);
+    }
+}
+
+static void answer(row *at, const char *owner, const char *heading, const char *text) {
+    cs_text_add(&at->cell, text);
+    column(at, owner, heading);
+}
+
+static void given(row *at, const char *heading, const char *text) {
+    cs_table_cell(&at->table, at->is_heading ? heading : text);
+}
+
+static void add_value(row *at, tutor_value value, const char *before) {
+    if (value.known) {
+        cs_text_printf(&at->cell, "%s%" PRId64, before, value.number);
+    }
+}
+
+static const char *result_of(const row *at) {
+    const tutor_step *step = at->step;
+    if (!tutor_is_access(step)) {
+        return "";
+    }
+    if (step->hit && step->upgrade) {
+        return at->view->book->upgrades_are_misses ? "miss" : "upgrade";
+    }
+    return step->hit ? "hit" : "miss";
+}
+
+static void add_set(row *at, unsigned index) {
+    const tutor_visit *visit = &at->step->visits[index];
+    for (uint32_t i = 0; i < visit->line_count; i++) {
+        const tutor_line *line = &visit->lines[i];
+        if (line->age < MOST_SHOWN_LINES) {
+            cs_text_printf(&at->cell, "%s%s%s", at->cell.length ? " " : "[",
+                           tutor_line_name(at->steps, index, line->address).text,
+                           line->dirty ? "*" : "");
+        }
+    }
+    uint32_t held = visit->line_count + visit->unlisted;
+    if (held > MOST_SHOWN_LINES) {
+        cs_text_printf(&at->cell, " and %u more", held - MOST_SHOWN_LINES);
+    }
+    cs_text_add(&at->cell, held ? "]" : "[]");
+}
+
+static void add_victim(row *at, unsigned index, const char *owner) {
+    const tutor_visit *visit = &at->step->visits[index];
+    answer(at, owner, "Replaced",
+           visit->evicted ? tutor_line_name(at->steps, index, visit->victim).text : "");
+}
+
+static uint64_t total_of(const row *at, unsigned index, unsigned counter) {
+    return cs_cache_total(at->steps->simulation.machine, index, counter);
+}
+
+static void add_level(row *at, unsigned index) {
+    const cs_config *config = tutor_config_of(at->steps);
+    const cs_cache_config *cache = &config->caches[index];
+    const tutor_visit *visit = &at->step->visits[index];
+    const char *owner = config->cache_count > 1 ? cache->name : NULL;
+    const tutor_textbook *book = at->view->book;
+    uint64_t address = at->step->item->ref.address;
+    bool is_alone = !owner && !at->is_brief;
+    bool shows = visit->looked || !owner;
+    bool is_full = !at->is_brief && cache->level == config->caches->level;
+    if (is_alone && cache->line != at->steps->sequence->unit_bytes) {
+        answer(at, owner, "Block",
+               tutor_show_digits(address / cache->line, at->steps->sequence->radix.base, 0).text);
+    }
+    if (is_full) {
+        answer(at, owner, book->fields[TUTOR_TAG],
+               shows ? tutor_show_tag(at->steps, index, address).text : "");
+    }
+    if (cache->sets > 1) {
+        answer(at, owner, tutor_field_name(book, TUTOR_INDEX, cache->ways == 1),
+               shows ? tutor_show_set(at->steps, index, address).text : "");
+    }
+    answer(at, owner, owner ? "" : "Result", !visit->looked ? "" : visit->hit ? "hit" : "miss");
+    if (is_full) {
+        answer(at, owner, "Kind", tutor_kind_name(visit->kind));
+    }
+    if (is_full || total_of(at, index, CS_EVICTIONS)) {
+        add_victim(at, index, owner);
+    }
+}
+
+static void add_levels(row *at) {
+    unsigned count = tutor_config_of(at->steps)->cache_count;
+    for (unsigned index = 0; index < count; index++) {
+        if (count == 1 || total_of(at, index, CS_HITS) || total_of(at, index, CS_MISSES)) {
+            add_level(at, index);
+        }
+    }
+    answer(at, NULL, "Write-back?", at->step->writeback ? "yes" : "no");
+    if (count == 1 && !at->is_brief) {
+        add_set(at, 0);
+        column(at, NULL, "Set afterwards");
+    }
+}
+
+static void add_traffic(row *at) {
+    const tutor_step *step = at->step;
+    bool on_directory = cs_has_directory(tutor_config_of(at->steps));
+    for (const tutor_event *event = step->events; event < step->events + step->event_count;
+         event++) {
+        const char *joint = at->cell.length ? ", " : "";
+        if (event->type == TUTOR_EVENT_MESSAGE) {
+            cs_text_printf(&at->cell, "%s%s %s>%s", joint, cs_message_names[event->detail],
+                           tutor_node_name(at->steps, step, event, true).text,
+                           tutor_node_name(at->steps, step, event, false).text);
+        } else if (!on_directory && event->type == TUTOR_EVENT_TRANSACTION) {
+            cs_text_printf(&at->cell, "%s%s", joint, cs_protocol_event_names[event->detail]);
+        } else if (!on_directory && event->type == TUTOR_EVENT_FLUSH) {
+            cs_text_printf(&at->cell, "%sFlush", joint);
+        }
+    }
+    column(at, NULL, on_directory ? "Messages" : "Bus");
+}
+
+static void add_directory(row *at) {
+    const tutor_step *step = at->step;
+    cs_core_set listed = step->entry.listed;
+    cs_text_printf(&at->cell, "%s {", tutor_entry_names[step->entry.state]);
+    for (int core; (core = cs_core_set_pop(&listed)) != CS_NO_CORE;) {
+        cs_text_printf(&at->cell, "%s%s", tutor_core_name(at->steps, (unsigned)core).text,
+                       cs_core_set_is_empty(&listed) ? "" : ",");
+    }
+    answer(at, NULL, "Directory", "}");
+    if (tutor_config_of(at->steps)->coherence.network.placement == CS_NUMA) {
+        answer(at, NULL, "Home", tutor_core_name(at->steps, step->home).text);
+    }
+    answer(at, NULL, "Hops", cs_show_count(step->hops).text);
+}
+
+static void add_cores(row *at) {
+    const cs_config *config = tutor_config_of(at->steps);
+    const tutor_step *step = at->step;
+    answer(at, NULL, "Result", result_of(at));
+    if (!at->is_brief) {
+        answer(at, NULL, "Kind", tutor_kind_name(step->kind));
+    }
+    for (unsigned core = 0; core < config->cores; core++) {
+        cs_text_add(&at->cell, step->copies[core].state);
+        add_value(at, step->copies[core].value, " ");
+        column(at, NULL, tutor_core_name(at->steps, core).text);
+    }
+    if (cs_has_directory(tutor_config_of(at->steps))) {
+        add_directory(at);
+    } else {
+        add_traffic(at);
+    }
+    if (!at->is_brief) {
+        answer(at, NULL, "Data from", tutor_source_name(at->steps, step).text);
+        unsigned first = (unsigned)(cs_first_cache(config) - config->caches);
+        if (total_of(at, first, CS_EVICTIONS)) {
+            add_victim(at, first, NULL);
+        }
+        answer(at, NULL, "Write-back?", step->writeback ? "yes" : "no");
+    }
+}
+
+static void add_machine(row *at) {
+    const tutor_steps *steps = at->steps;
+    const tutor_step *step = at->step;
+    if (at->view->as_coherence) {
+        add_cores(at);
+    } else {
+        add_levels(at);
+    }
+    if (steps->sequence->has_values || steps->stale_reads) {
+        add_value(at, step->value, "");
+        answer(at, NULL, "Value", !step->stale ? "" : step->value.known ? " (stale)" : "(stale)");
+    }
+    if (steps->sequence->has_values) {
+        add_value(at, step->in_memory, "");
+        column(at, NULL, "Memory");
+    }
+    if (steps->options.prices) {
+        answer(at, NULL, "Cost", cs_show_count(step->cost).text);
+    }
+    if (at->view->as_coherence && cs_has_directory(tutor_config_of(steps)) && !at->is_brief) {
+        add_traffic(at);
+    }
+    if (at->view->why) {
+        tutor_explain_step(steps, (size_t)(step - steps->steps), &at->cell);
+        column(at, NULL, "Why");
+    }
+}
+
+void tutor_steps_table(const tutor_steps *machines, unsigned count, const tutor_view *view,
+                       const tutor_sheet *sheet) {
+    const tutor_sequence *sequence = machines->sequence;
+    row at = {.sheet = sheet, .view = view, .is_brief = count > 1};
+    for (size_t number = 0; machines->count && number <= machines->count; number++) {
+        size_t index = number ? number - 1 : 0;
+        const tutor_step *step = &machines->steps[index];
+        at.is_heading = number == 0;
+        given(&at, "Step", cs_show_count(number).text);
+        given(&at, "Reference", tutor_show_reference(machines, step).text);
+        at.machine = (cs_string){""};
+        if (sequence->symbol_count && sequence->symbols->rank) {
+            answer(&at, NULL, "Address",
+                   tutor_show_address(machines, step->item->ref.address).text);
+        }
+        for (unsigned which = 0; which < count; which++) {
+            at.steps = &machines[which];
+            at.step = &at.steps->steps[index];
+            at.machine = count > 1 ? tutor_machine_name(machines, which) : at.machine;
+            add_machine(&at);
+        }
+        cs_table_end_row(&at.table);
+    }
+    cs_text_free(&at.cell);
+    if (machines->count) {
+        tutor_sheet_table(sheet, "steps", NULL, &at.table);
+    }
+}
