@@ -23,3 +23,16 @@ bool cs_array_extend(void *items, size_t *count, size_t wanted, size_t item_byte
     *count = wanted;
     return true;
 }
+
+size_t cs_count_until(const void *items, size_t count, size_t item_bytes, uint64_t key) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = (low + count) / 2;
+        if (*(const uint64_t *)(const void *)((const char *)items + middle * item_bytes) <= key) {
+            low = middle + 1;
+        } else {
+            count = middle;
+        }
+    }
+    return low;
+}

@@ -3,8 +3,14 @@
 #ifndef CS_BASE_ARRAY_H
 #define CS_BASE_ARRAY_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/bits.h"
+
+/* The two as one value. */
+#define CS_ARRAY(type)                                                                             \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count;                                                                              \
+    }
 
 /* `items` is the address of the pointer. False, with nothing changed, when memory runs out. */
 bool cs_array_extend(void *items, size_t *count, size_t wanted, size_t item_bytes);
@@ -17,5 +23,10 @@ bool cs_array_extend(void *items, size_t *count, size_t wanted, size_t item_byte
 #define CS_APPEND(items, count, ...)                                                               \
     (cs_array_extend(&(items), &(count), (count) + 1, sizeof *(items)) &&                          \
      ((items)[(count)-1] = (__VA_ARGS__), true))
+
+/* In an array whose items begin with a uint64_t, and ascend by it: how many are at most `key`. */
+size_t cs_count_until(const void *items, size_t count, size_t item_bytes, uint64_t key);
+#define CS_COUNT_UNTIL(array, key)                                                                 \
+    cs_count_until((array).items, (array).count, sizeof *(array).items, key)
 
 #endif

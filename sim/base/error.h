@@ -6,6 +6,8 @@
 #include "base/string.h"
 #include "cachesim.h"
 
+#include <stdlib.h>
+
 typedef struct {
     char message[sizeof(cs_string)];
     cachesim_code code; /* CACHESIM_OK in one that is all zeros */
@@ -27,6 +29,12 @@ static inline bool cs_false(void) {
 #define CS_FAIL(error, ...) (cs_error_set(error, __VA_ARGS__), cs_false())
 #define CS_REWORD(error, ...) (cs_error_reword(error, __VA_ARGS__), cs_false())
 #define CS_OUT_OF_MEMORY(error) (cs_error_set_no_memory(error), cs_false())
+
+/* calloc, with the error for NULL. */
+static inline void *cs_zeroed(size_t bytes, cs_error *error) {
+    void *block = calloc(1, bytes);
+    return block || CS_OUT_OF_MEMORY(error) ? block : NULL;
+}
 
 /* Fails with "subject: what errno means". */
 bool cs_fail_errno(cs_error *error, const char *subject, int number);

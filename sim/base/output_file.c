@@ -82,9 +82,8 @@ static bool start(cs_output *output, const char *path, cs_error *error) {
 }
 
 cs_output *cs_output_open(const char *path, cs_error *error) {
-    cs_output *output = calloc(1, sizeof *output);
+    cs_output *output = cs_zeroed(sizeof *output, error);
     if (!output) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     if (path && strcmp(path, "-") == 0) {

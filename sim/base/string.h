@@ -3,9 +3,9 @@
 #ifndef CS_BASE_STRING_H
 #define CS_BASE_STRING_H
 
+#include "base/bits.h"
+
 #include <stdarg.h>
-#include <stdbool.h>
-#include <string.h>
 
 #define CS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 

@@ -57,8 +57,7 @@ static bool read_cache(const char *folder, host_cache *cache, cs_error *error) {
 static int nearest_first(const void *one, const void *other) {
     const host_cache *a = one;
     const host_cache *b = other;
-    return a->level == b->level ? a->holds - b->holds
-                                : (a->level > b->level) - (a->level < b->level);
+    return a->level == b->level ? a->holds - b->holds : cs_compare(a->level, b->level);
 }
 
 /* The threads of one core share its caches, which are private all the same. */

@@ -237,9 +237,8 @@ static void add_directory(cs_machine *machine) {
 }
 
 cs_machine *cs_machine_new(const cs_config *config, const cs_future *futures, cs_error *error) {
-    cs_machine *machine = calloc(1, sizeof *machine);
+    cs_machine *machine = cs_zeroed(sizeof *machine, error);
     if (!machine) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     machine->config = *config;

@@ -221,8 +221,8 @@ void cs_run_notes(const cs_machine *machine, cs_text *out) {
     uint64_t skipped = cs_core_total(machine, CS_SKIPPED);
     if (skipped) {
         bool fetches = config->first[CS_INSTRUCTION_SIDE] == CS_MEMORY_BELOW;
-        cs_text_printf(out, "skipped %s reference%s, since no cache holds %s\n",
-                       cs_show_count(skipped).text, cs_plural(skipped),
+        cs_text_printf(out, "skipped %s, since no cache holds %s\n",
+                       cs_show_counted(skipped, "reference").text,
                        fetches ? "instructions" : "data");
     }
     for (unsigned index = 0; index < config->cache_count; index++) {

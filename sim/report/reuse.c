@@ -15,10 +15,6 @@ void cs_reuse_curve(const cs_reuse *reuse, cs_curve_point *points, size_t count)
     }
 }
 
-static double share(uint64_t part, uint64_t whole) {
-    return whole ? (double)part / (double)whole : 0;
-}
-
 typedef struct {
     uint64_t start, references, lines;
 } step;
@@ -31,7 +27,7 @@ static step step_of(const cs_reuse *reuse, size_t period) {
 
 static void end_with_bar(cs_table *table, uint64_t value, uint64_t longest) {
     char bar[BAR_WIDTH + 1] = {0};
-    memset(bar, '#', (size_t)(BAR_WIDTH * share(value, longest) + 0.5));
+    memset(bar, '#', (size_t)(BAR_WIDTH * cs_ratio(value, longest) + 0.5));
     cs_table_cell(table, bar);
     cs_table_end_row(table);
 }
@@ -87,8 +83,8 @@ static void add_working_set(const cs_reuse_report *report, cs_table *table, cs_t
     for (size_t period = 0; period < reuse->period_count; period++) {
         most = cs_max(most, step_of(reuse, period).lines);
     }
-    cs_text_printf(out, "\nWorking set: the lines used in each window of %s reference%s\n",
-                   cs_show_count(length).text, cs_plural(length));
+    cs_text_printf(out, "\nWorking set: the lines used in each window of %s\n",
+                   cs_show_counted(length, "reference").text);
     cs_table_cells(table, "from|references|lines|bytes");
     cs_table_end_row(table);
     for (size_t period = 0; period < reuse->period_count; period++) {
@@ -105,14 +101,14 @@ void cs_reuse_text(const cs_reuse_report *report, cs_reuse_table which, cs_text 
     static void (*const adders[])(const cs_reuse_report *, cs_table *, cs_text *) = {
         [CS_CURVE] = add_curve, [CS_DISTANCES] = add_distances, [CS_WORKING_SET] = add_working_set};
     const cs_reuse *reuse = report->reuse;
-    cs_text_printf(out, "\n%s reference%s", cs_show_count(reuse->references).text,
-                   cs_plural(reuse->references));
+    cs_text_printf(out, "\n%s", cs_show_counted(reuse->references, "reference").text);
     if (reuse->skipped) {
         cs_text_printf(out, ", and %s skipped", cs_show_count(reuse->skipped).text);
     }
-    cs_text_printf(out, "; %s access%s to %s line%s of %s\n", cs_show_count(reuse->accesses).text,
-                   reuse->accesses == 1 ? "" : "es", cs_show_count(reuse->lines.count).text,
-                   cs_plural(reuse->lines.count), cs_show_size(reuse->options.line).text);
+    cs_text_printf(out, "; %s access%s to %s of %s\n", cs_show_count(reuse->accesses).text,
+                   reuse->accesses == 1 ? "" : "es",
+                   cs_show_counted(reuse->lines.count, "line").text,
+                   cs_show_size(reuse->options.line).text);
     for (unsigned each = 0; each < CS_COUNT_OF(adders); each++) {
         if (which == each || which == CS_ALL_REUSE_TABLES) {
             cs_table table = {0};
@@ -145,7 +141,7 @@ void cs_reuse_csv(const cs_reuse_report *report, cs_reuse_table which, cs_text *
             cs_curve_point point = report->points[i];
             cs_text_printf(out, "%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%.9f\n",
                            point.lines * reuse->options.line, point.lines, point.misses,
-                           share(point.misses, reuse->accesses));
+                           cs_ratio(point.misses, reuse->accesses));
         }
     }
 }
@@ -154,12 +150,12 @@ static json_t *curve_json(const cs_reuse_report *report) {
     json_t *curve = json_array();
     for (size_t i = 0; i < report->point_count; i++) {
         cs_curve_point point = report->points[i];
-        json_t *entry = json_object();
-        cs_json_set_count(&entry, "size", point.lines * report->reuse->options.line);
-        cs_json_set_count(&entry, "lines", point.lines);
-        cs_json_set_count(&entry, "misses", point.misses);
-        cs_json_set(&entry, "miss_rate", json_real(share(point.misses, report->reuse->accesses)));
-        cs_json_add(&curve, entry);
+        cs_json_add(
+            &curve,
+            CS_OBJECT({"size", cs_json_count(point.lines * report->reuse->options.line)},
+                      {"lines", cs_json_count(point.lines)},
+                      {"misses", cs_json_count(point.misses)},
+                      {"miss_rate", json_real(cs_ratio(point.misses, report->reuse->accesses))}));
     }
     return curve;
 }
@@ -180,12 +176,10 @@ static json_t *working_set_json(const cs_reuse *reuse) {
     json_t *steps = json_array();
     for (size_t period = 0; period < reuse->period_count; period++) {
         step each = step_of(reuse, period);
-        json_t *entry = json_object();
-        cs_json_set_count(&entry, "start", each.start);
-        cs_json_set_count(&entry, "references", each.references);
-        cs_json_set_count(&entry, "lines", each.lines);
-        cs_json_set_count(&entry, "bytes", each.lines * reuse->options.line);
-        cs_json_add(&steps, entry);
+        cs_json_add(&steps, CS_OBJECT({"start", cs_json_count(each.start)},
+                                      {"references", cs_json_count(each.references)},
+                                      {"lines", cs_json_count(each.lines)},
+                                      {"bytes", cs_json_count(each.lines * reuse->options.line)}));
     }
     return steps;
 }
@@ -193,14 +187,12 @@ static json_t *working_set_json(const cs_reuse *reuse) {
 json_t *cs_reuse_json(const cs_reuse_report *report) {
     const cs_reuse *reuse = report->reuse;
     json_t *document = cs_json_document();
-    cs_json_set_count(&document, "line", reuse->options.line);
-    cs_json_set_count(&document, "references", reuse->references);
-    cs_json_set_count(&document, "skipped", reuse->skipped);
-    cs_json_set_count(&document, "accesses", reuse->accesses);
-    cs_json_set_count(&document, "lines", reuse->lines.count);
-    cs_json_set(&document, "curve", curve_json(report));
-    cs_json_set(&document, "distances", distances_json(reuse));
-    cs_json_set_count(&document, "window", cs_reuse_period_length(reuse));
-    cs_json_set(&document, "working_set", working_set_json(reuse));
-    return document;
+    return CS_SET(&document, {"line", cs_json_count(reuse->options.line)},
+                  {"references", cs_json_count(reuse->references)},
+                  {"skipped", cs_json_count(reuse->skipped)},
+                  {"accesses", cs_json_count(reuse->accesses)},
+                  {"lines", cs_json_count(reuse->lines.count)}, {"curve", curve_json(report)},
+                  {"distances", distances_json(reuse)},
+                  {"window", cs_json_count(cs_reuse_period_length(reuse))},
+                  {"working_set", working_set_json(reuse)});
 }

@@ -29,9 +29,8 @@ static void notice(void *context, const cs_event *event) {
 }
 
 cs_opt_pass *cs_opt_pass_new(const cs_config *config, cs_machine **stand_in, cs_error *error) {
-    cs_opt_pass *opt_pass = calloc(1, sizeof *opt_pass);
+    cs_opt_pass *opt_pass = cs_zeroed(sizeof *opt_pass, error);
     if (!opt_pass) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     /* What a first-level cache is asked for does not depend on its policy. */

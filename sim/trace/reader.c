@@ -247,9 +247,8 @@ static bool start(cs_reader *reader, int fd, cs_error *error) {
 
 cs_reader *cs_reader_open(int fd, const char *name, const cs_reader_options *options,
                           cs_error *error) {
-    cs_reader *reader = calloc(1, sizeof *reader);
+    cs_reader *reader = cs_zeroed(sizeof *reader, error);
     if (!reader) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     reader->options = *options;

@@ -91,9 +91,8 @@ static bool start(cs_source *source, cs_error *error) {
 }
 
 cs_source *cs_source_open(int fd, cs_error *error) {
-    cs_source *source = calloc(1, sizeof *source);
+    cs_source *source = cs_zeroed(sizeof *source, error);
     if (!source) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     source->fd = fd;

@@ -26,7 +26,7 @@ cs_batch cs_window_take(cs_window *window, cs_batch *batch) {
 
 bool cs_window_check_end(const cs_window *window, cs_error *error) {
     return !window->warmup || window->passed > window->warmup ||
-           CS_FAIL(error, "the trace has only %s reference%s, so --warmup %s leaves none to count",
-                   cs_show_count(window->passed).text, cs_plural(window->passed),
+           CS_FAIL(error, "the trace has only %s, so --warmup %s leaves none to count",
+                   cs_show_counted(window->passed, "reference").text,
                    cs_show_count(window->warmup).text);
 }

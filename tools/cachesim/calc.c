@@ -29,7 +29,7 @@ static bool read_question(const cli_args *args, tutor_calculation *question, con
     for (size_t i = 1; i < args->operand_count; i++) {
         const char *word = args->operands[i];
         size_t length = strcspn(word, "=");
-        if (strncmp(word, "--", 2) != 0) {
+        if (!cs_starts_with(word, "--")) {
             int index = cs_word_index(word, variants);
             if (index < 0) {
                 return CS_FAIL(error, "'%s' is not %s", cs_excerpt_string(word).text,

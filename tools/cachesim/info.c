@@ -78,11 +78,10 @@ static void write_json(const cs_statistics *statistics, const cs_stream *stream,
     for (const figure *each = figures.all; each < figures.all + FIGURES; each++) {
         cs_json_set_count(&info, each->key, each->value);
     }
-    cs_json_set(&info, "lowest",
-                statistics->references ? cs_json_address(statistics->lowest) : json_null());
-    cs_json_set(&info, "highest",
-                statistics->references ? cs_json_address(statistics->highest) : json_null());
-    cs_json_set(&info, "traces", cs_traces_json(stream));
+    CS_SET(&info,
+           {"lowest", statistics->references ? cs_json_address(statistics->lowest) : json_null()},
+           {"highest", statistics->references ? cs_json_address(statistics->highest) : json_null()},
+           {"traces", cs_traces_json(stream)});
     cs_json_write(info, out);
 }
 

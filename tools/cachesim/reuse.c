@@ -48,7 +48,7 @@ static bool read_options(const cli_args *args, cs_reuse_options *options, int *t
 static int smallest_first(const void *one, const void *other) {
     const cs_curve_point *a = one;
     const cs_curve_point *b = other;
-    return (a->lines > b->lines) - (a->lines < b->lines);
+    return cs_compare(a->lines, b->lines);
 }
 
 static bool read_sizes(const char *text, unsigned line, cs_curve_point *points, size_t *count,
@@ -85,15 +85,14 @@ static void write_notes(const cs_reuse *reuse) {
         cli_note("the threads count as one, as in a cache that they all share");
     }
     if (reuse->invalidations) {
-        cli_note("ignored %s record%s to invalidate lines",
-                 cs_show_count(reuse->invalidations).text, cs_plural(reuse->invalidations));
+        cli_note("ignored %s to invalidate lines",
+                 cs_show_counted(reuse->invalidations, "record").text);
     }
 }
 
 static json_t *report_json(const cs_reuse_report *report, const cs_stream *stream) {
     json_t *document = cs_reuse_json(report);
-    cs_json_set(&document, "traces", cs_traces_json(stream));
-    return document;
+    return CS_SET(&document, {"traces", cs_traces_json(stream)});
 }
 
 static void write_report(const cli_args *args, const cs_reuse_report *report,

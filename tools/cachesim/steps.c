@@ -240,8 +240,8 @@ static void note_sequence(const question *asked, cs_text *notes) {
         }
     }
     if (asked->options.warmup) {
-        cs_text_printf(notes, "Warm-up\tcounts and steps start after %s reference%s\n",
-                       cs_show_count(asked->options.warmup).text, cs_plural(asked->options.warmup));
+        cs_text_printf(notes, "Warm-up\tcounts and steps start after %s\n",
+                       cs_show_counted(asked->options.warmup, "reference").text);
     }
     if (cli_has(asked->args, "loop")) {
         cs_text_add(notes,

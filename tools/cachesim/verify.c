@@ -95,15 +95,12 @@ static void write_text(const verification *found, cs_text *out) {
 }
 
 static json_t *step_json(const cs_verify_step *step, unsigned cores) {
-    json_t *entry = json_object();
     json_t *states = json_array();
     for (unsigned core = 0; core < cores; core++) {
         cs_json_add(&states, cs_json_string(step->states[core]));
     }
-    cs_json_set_count(&entry, "core", step->core);
-    cs_json_set(&entry, "does", json_string(move_names[step->move]));
-    cs_json_set(&entry, "states", states);
-    return entry;
+    return CS_OBJECT({"core", cs_json_count(step->core)},
+                     {"does", json_string(move_names[step->move])}, {"states", states});
 }
 
 static void write_json(const verification *found, cs_text *out) {
@@ -113,12 +110,11 @@ static void write_json(const verification *found, cs_text *out) {
     for (unsigned i = 0; i < last->step_count; i++) {
         cs_json_add(&steps, step_json(&last->steps[i], last->cores));
     }
-    cs_json_set(&result, "protocol", cs_json_string(found->config.protocol.name));
-    cs_json_set(&result, "coherent", json_boolean(last->coherent));
-    cs_json_set_count(&result, "cores", last->cores);
-    cs_json_set(&result, "states", last->coherent ? cs_json_count(last->states) : json_null());
-    cs_json_set(&result, "fault", cs_json_string(last->coherent ? NULL : last->fault.message));
-    cs_json_set(&result, "steps", steps);
+    CS_SET(&result, {"protocol", cs_json_string(found->config.protocol.name)},
+           {"coherent", json_boolean(last->coherent)}, {"cores", cs_json_count(last->cores)},
+           {"states", last->coherent ? cs_json_count(last->states) : json_null()},
+           {"fault", cs_json_string(last->coherent ? NULL : last->fault.message)},
+           {"steps", steps});
     cs_json_write(result, out);
 }
 

@@ -114,9 +114,8 @@ static bool read_assignment(grade_assignment *assignment, cs_error *error) {
 }
 
 grade_assignment *grade_load(const char *path, cs_error *error) {
-    grade_assignment *assignment = calloc(1, sizeof *assignment);
+    grade_assignment *assignment = cs_zeroed(sizeof *assignment, error);
     if (!assignment) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     grade_path file = grade_join(grade_is_folder(path) ? path : "",

@@ -217,8 +217,7 @@ static void write_json(const grade_assignment *assignment, const book *shared, c
                               grade_json_points(own->score), "tasks", tasks, "notes",
                               cs_json_string(own->notes)));
     }
-    cs_json_set(&document, "max_score", grade_json_points(assignment->points));
-    cs_json_set(&document, "students", students);
+    CS_SET(&document, {"max_score", grade_json_points(assignment->points)}, {"students", students});
     cs_json_write(document, out);
 }
 

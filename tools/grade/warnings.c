@@ -69,7 +69,7 @@ static bool installs(const grade_assignment *assignment, const char *stem) {
     }
     for (size_t i = 0; i < assignment->task_count; i++) {
         const char *compiler = compiler_of(&assignment->tasks[i]);
-        found |= strncmp(compiler, "clang", 5) == 0 && strncmp(stem, "clang", 5) == 0;
+        found |= cs_starts_with(compiler, "clang") && cs_starts_with(stem, "clang");
     }
     return found;
 }

@@ -82,9 +82,8 @@ bool page_write_gpu(const cli_args *args, const cs_gpu_run *run, const cs_stream
         json_object_del(json_array_get(variables, i), "samples");
     }
     cs_trace_notes(stream, &notes);
-    cs_json_set(&data, "notes", cs_json_take_text(&notes));
-    cs_json_set(&data, "traces", cs_traces_json(stream));
-    cs_json_set_count(&data, "launch_count", run->launch_count);
+    CS_SET(&data, {"notes", cs_json_take_text(&notes)}, {"traces", cs_traces_json(stream)},
+           {"launch_count", cs_json_count(run->launch_count)});
     page_fit(json_object_get(data, "kernels"), 400 * PAGE_KB);
     page_fit_run(data);
     page_add_program(&data, run->symbols, cs_gpu_by_json(run, CS_BY_SOURCE), variables);

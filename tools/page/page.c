@@ -107,14 +107,14 @@ static void add_charts(page_parts *parts) {
     size_t used = 0;
     for (size_t i = 0; i < json_array_size(parts->charts) && used <= parts->chart_room; i++) {
         json_t *chart = json_copy(json_array_get(parts->charts, i));
-        cs_json_set(&chart, "wide", drawing_of(chart, PAGE_WIDE));
-        cs_json_set(&chart, "narrow", drawing_of(chart, PAGE_NARROW));
+        CS_SET(&chart, {"wide", drawing_of(chart, PAGE_WIDE)},
+               {"narrow", drawing_of(chart, PAGE_NARROW)});
         used += page_size_of(chart);
         cs_json_add(&drawn, chart);
     }
     page_fit(drawn, parts->chart_room);
-    cs_json_set_count(&parts->data, "chart_count", json_array_size(parts->charts));
-    cs_json_set(&parts->data, "charts", drawn);
+    CS_SET(&parts->data, {"chart_count", cs_json_count(json_array_size(parts->charts))},
+           {"charts", drawn});
 }
 
 static void add_files(const char *suffix, cs_text *out) {
@@ -128,8 +128,8 @@ static void add_files(const char *suffix, cs_text *out) {
 static bool write_html(const char *path, page_parts *parts, cs_error *error) {
     cs_text html = {0};
     add_charts(parts);
-    cs_json_set(&parts->data, "page", json_string(parts->kind));
-    cs_json_set(&parts->data, "version", json_string(cachesim_version()));
+    CS_SET(&parts->data, {"page", json_string(parts->kind)},
+           {"version", json_string(cachesim_version())});
     add_files(".html", &html);
     cs_text_add(&html, "<style>\n");
     add_files(".css", &html);
@@ -147,8 +147,7 @@ static bool write_html(const char *path, page_parts *parts, cs_error *error) {
 
 static bool write_svg(const char *path, const page_parts *parts, cs_error *error) {
     json_t *chosen = json_array();
-    for (size_t i = 0; i < json_array_size(parts->charts); i++) {
-        json_t *chart = json_array_get(parts->charts, i);
+    CS_EACH (chart, parts->charts) {
         if (strcmp(cs_string_at(chart, "name"), parts->plot) == 0) {
             cs_json_add(&chosen, json_incref(chart));
         }

@@ -103,13 +103,11 @@ static json_t *sources_json(const cs_symbols *symbols, const json_t *by_source) 
 
 void page_add_program(json_t **data, const cs_symbols *symbols, json_t *by_source,
                       json_t *by_variable) {
-    cs_json_set_count(data, "source_count", json_array_size(by_source));
-    cs_json_set_count(data, "variable_count", json_array_size(by_variable));
+    CS_SET(data, {"source_count", cs_json_count(json_array_size(by_source))},
+           {"variable_count", cs_json_count(json_array_size(by_variable))});
     page_fit(by_source, 900 * PAGE_KB);
     page_fit(by_variable, 200 * PAGE_KB);
     json_t *sources = sources_json(symbols, by_source);
     page_fit(sources, 3 * SOURCE_ROOM / 2);
-    cs_json_set(data, "sources", sources);
-    cs_json_set(data, "by_source", by_source);
-    cs_json_set(data, "by_variable", by_variable);
+    CS_SET(data, {"sources", sources}, {"by_source", by_source}, {"by_variable", by_variable});
 }

@@ -58,7 +58,7 @@ static bool add_distances(json_t *charts, const json_t *report) {
 static bool add_working_set(json_t *charts, const json_t *report) {
     const json_t *windows = json_object_get(report, "working_set");
     cs_string meaning = cs_string_of("size of the lines used in each window of %s references",
-                                     cs_show_count(cs_count_at(report, "window")).text);
+                                     CS_SHOWN(report, "window"));
     json_t *series =
         start_chart(charts, report, "working-set", "Working set",
                     (page_axis){"references", PAGE_LINEAR}, (page_axis){meaning.text, PAGE_BYTES});
@@ -71,7 +71,7 @@ static bool add_working_set(json_t *charts, const json_t *report) {
             cs_string_of("%s to %s", cs_show_count(start + 1).text, cs_show_count(end).text);
         cs_string size =
             cs_string_of("%s (%s lines)", cs_show_size(cs_count_at(window, "bytes")).text,
-                         cs_show_count(cs_count_at(window, "lines")).text);
+                         CS_SHOWN(window, "lines"));
         ok = page_add_point(series, (double)end, (double)cs_count_at(window, "bytes"), when.text,
                             size.text);
     }

@@ -38,8 +38,8 @@ static bool add_rate_charts(json_t *charts, const cs_simulation *simulation) {
     bool ok = true;
     for (unsigned index = 0; ok && index < config->cache_count; index++) {
         cs_string title = cs_string_of("%s miss rate over time", config->caches[index].name);
-        cs_string meaning = cs_string_of("misses per access, in periods of %s reference%s",
-                                         cs_show_count(length).text, cs_plural(length));
+        cs_string meaning = cs_string_of("misses per access, in periods of %s",
+                                         cs_show_counted(length, "reference").text);
         if (cs_cache_total(simulation->machine, index, CS_MISSES) ||
             cs_cache_total(simulation->machine, index, CS_HITS)) {
             json_t *chart = page_add_chart(charts, "miss-rate", title.text,
@@ -90,15 +90,13 @@ static json_t *interactions_json(const cs_timeline *timeline, cs_interaction kin
 static json_t *timeline_json(const cs_timeline *timeline, const cs_machine *machine) {
     static const char *const names[CS_INTERACTIONS] = {"supplied", "invalidated", "updated"};
     unsigned group = (cs_machine_cores(machine) + MOST_CORE_GROUPS - 1) / MOST_CORE_GROUPS;
-    json_t *object = json_object();
     json_t *heat = json_array();
     for (unsigned index = 0; index < cs_machine_config(machine)->cache_count; index++) {
         cs_json_add(&heat, heat_json(timeline, &cs_machine_config(machine)->caches[index], index));
     }
     page_fit(heat, 500 * PAGE_KB);
-    cs_json_set_count(&object, "period", UINT64_C(1) << timeline->period_shift);
-    cs_json_set_count(&object, "cores_in_group", group);
-    cs_json_set(&object, "heat", heat);
+    json_t *object = CS_OBJECT({"period", cs_json_count(UINT64_C(1) << timeline->period_shift)},
+                               {"cores_in_group", cs_json_count(group)}, {"heat", heat});
     for (cs_interaction kind = 0; kind < CS_INTERACTIONS; kind++) {
         cs_json_set(&object, names[kind],
                     interactions_json(timeline, kind, cs_machine_cores(machine), group));

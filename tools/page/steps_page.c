@@ -66,18 +66,15 @@ static json_t *machine_json(const tutor_steps *whole, const page_replay *replay,
     json_object_del(machine, "contents");
     json_object_del(machine, "initial_contents");
     cs_describe_machine(tutor_config_of(whole), tutor_config_of(whole)->cores, &about);
-    cs_json_set(&machine, "about", cs_json_take_text(&about));
-    cs_json_set(&machine, "start", json_incref(start));
-    cs_json_set(&machine, "protocol", protocol_json(&tutor_config_of(whole)->protocol));
-    cs_json_set(
-        &machine, "has_addresses",
-        json_boolean(sequence->has_numbers || !sequence->symbol_count || sequence->symbols->rank));
-    cs_json_set(&machine, "names_processors", json_boolean(sequence->names_processors));
-    cs_json_set_count(&machine, "address_bits", sequence->radix.address_bits);
-    cs_json_set_count(&machine, "warmup", steps.options.warmup);
-    cs_json_set_count(&machine, "total_hits", steps.hits);
-    cs_json_set_count(&machine, "total_misses", steps.misses);
-    return machine;
+    return CS_SET(&machine, {"about", cs_json_take_text(&about)}, {"start", json_incref(start)},
+                  {"protocol", protocol_json(&tutor_config_of(whole)->protocol)},
+                  {"has_addresses", json_boolean(sequence->has_numbers || !sequence->symbol_count ||
+                                                 sequence->symbols->rank)},
+                  {"names_processors", json_boolean(sequence->names_processors)},
+                  {"address_bits", cs_json_count(sequence->radix.address_bits)},
+                  {"warmup", cs_json_count(steps.options.warmup)},
+                  {"total_hits", cs_json_count(steps.hits)},
+                  {"total_misses", cs_json_count(steps.misses)});
 }
 
 bool page_write_steps(const cli_args *args, const tutor_steps *machines, const page_replay *replays,
@@ -90,10 +87,9 @@ bool page_write_steps(const cli_args *args, const tutor_steps *machines, const p
                     cs_json_string(count > 1 ? tutor_machine_name(machines, which).text : ""));
         cs_json_add(&list, machine);
     }
-    cs_json_set(&data, "machines", list);
-    cs_json_set(&data, "traces", stream ? cs_traces_json(stream) : json_array());
-    cs_json_set(&data, "limited", json_boolean(cli_has(args, "limit")));
-    cs_json_set(&data, "practice", json_boolean(cli_has(args, "blank")));
+    CS_SET(&data, {"machines", list}, {"traces", stream ? cs_traces_json(stream) : json_array()},
+           {"limited", json_boolean(cli_has(args, "limit"))},
+           {"practice", json_boolean(cli_has(args, "blank"))});
     page_fit_run(data);
     return page_deliver(args, (page_parts){.kind = "steps", .data = data}, error);
 }

@@ -174,7 +174,7 @@ static json_t *series_for(layout *plan, size_t first, const char *name, const ch
 }
 
 /* False if the run has no such measure. */
-static bool read_measure(const json_t *subject, unsigned measure, double *value, cs_error *words) {
+static bool read_measure(const json_t *subject, unsigned measure, double *value, cs_string *words) {
     const char *const *paths = measures[measure].paths;
     uint64_t count =
         cs_count_at(subject, paths[0]) + (paths[1] ? cs_count_at(subject, paths[1]) : 0);
@@ -182,12 +182,12 @@ static bool read_measure(const json_t *subject, unsigned measure, double *value,
     *value = (double)count;
     if (measure == MISS_RATE) {
         *value = accesses ? 100 * *value / (double)accesses : 0;
-        cs_error_set(words, "%s", cs_show_percent(count, accesses).text);
+        *words = cs_show_percent(count, accesses);
     } else if (measure == AMAT) {
         *value = json_number_value(cs_json_at(subject, paths[0]));
-        cs_error_set(words, "%.2f", *value);
+        *words = cs_string_of("%.2f", *value);
     } else {
-        cs_error_set(words, "%s", cs_show_count(count).text);
+        *words = cs_show_count(count);
     }
     return cs_json_at(subject, paths[0]) && (measure != MISS_RATE || accesses);
 }
@@ -217,7 +217,7 @@ static bool add_measure(layout *plan, unsigned measure, const char *cache, const
         const json_t *subject =
             cache ? json_object_get(json_object_get(run, "caches"), cache) : run;
         double value;
-        cs_error words;
+        cs_string words;
         if (!read_measure(subject, measure, &value, &words)) {
             continue;
         }
@@ -232,7 +232,7 @@ static bool add_measure(layout *plan, unsigned measure, const char *cache, const
             series_for(plan, first, name, cs_text_string(&title), cs_text_string(&line), y);
         double place = plan->x.is_numeric ? json_number_value(value_of(run, plan->x.key)) : 0;
         ok = !title.failed && !line.failed && !x.failed &&
-             (series ? page_add_point(series, place, value, cs_text_string(&x), words.message) &&
+             (series ? page_add_point(series, place, value, cs_text_string(&x), words.text) &&
                            keep_in_order(series)
                      : plan->left_out);
         cs_text_free(&title);
@@ -316,11 +316,9 @@ bool page_write_sweep(const cli_args *args, const json_t *results, cs_error *err
     for (size_t i = 0; i < plan.varied_count; i++) {
         cs_json_add(&varied, json_string(plan.varied[i].key));
     }
-    cs_json_set(&data, "varied", varied);
-    cs_json_set_count(&data, "run_count", json_array_size(plan.runs));
-    cs_json_set_count(&data, "skipped_count", json_array_size(json_object_get(results, "skipped")));
-    cs_json_set(&data, "left_out", json_boolean(plan.left_out));
-    cs_json_set(&data, "remarks", remarks_json(results));
+    CS_SET(&data, {"varied", varied}, {"run_count", cs_json_count(json_array_size(plan.runs))},
+           {"skipped_count", cs_json_count(json_array_size(json_object_get(results, "skipped")))},
+           {"left_out", json_boolean(plan.left_out)}, {"remarks", remarks_json(results)});
     if (plan.left_out) {
         cli_note("a measure has at most 12 charts, so some runs are not drawn");
     }

@@ -57,8 +57,17 @@ static bool read_machines(sweep_job *sweep, cs_error *error) {
         }
         any |= possible;
     }
-    return any || CS_FAIL(error, "none of the machines is possible; the first: %s",
-                          sweep->machines->failure.message);
+    if (any) {
+        return true;
+    }
+    json_t *first = CS_OBJECT({"set", cs_plan_setting(&sweep->plan, 0)},
+                              {"reason", cs_json_string(sweep->machines->failure.message)});
+    cs_text reason = {0};
+    cs_describe_skipped(first, &reason);
+    cs_error_set(error, "none of the machines is possible; the first: %s", cs_text_string(&reason));
+    cs_text_free(&reason);
+    json_decref(first);
+    return false;
 }
 
 /* The results hold the counters of every cache of every core, in about 6 KiB each. */
@@ -92,9 +101,8 @@ static bool check_traces(const cli_args *args, cs_error *error) {
 
 sweep_job *sweep_new(const cli_args *args, const cs_run_options *options, bool joins_traces,
                      cs_error *error) {
-    sweep_job *sweep = calloc(1, sizeof *sweep);
+    sweep_job *sweep = cs_zeroed(sizeof *sweep, error);
     if (!sweep) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     uint64_t jobs = cs_default_jobs();

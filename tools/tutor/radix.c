@@ -42,7 +42,7 @@ static numeral unmark(const char *word, unsigned asked) {
     size_t length = strlen(word);
     const char *close = *word == '(' ? strchr(word, ')') : NULL;
     for (size_t i = 0; close && i < CS_COUNT_OF(subscripts); i++) {
-        const char *base = close + 1 + (strncmp(close + 1, "base", 4) == 0 ? 4 : close[1] == '_');
+        const char *base = close + 1 + (cs_starts_with(close + 1, "base") ? 4 : close[1] == '_');
         if (strcmp(base, subscripts[i].ending) == 0) {
             return (numeral){word + 1, (size_t)(close - word) - 1, subscripts[i].base};
         }
@@ -53,7 +53,7 @@ static numeral unmark(const char *word, unsigned asked) {
     if (length > 1 && toupper((unsigned char)word[length - 1]) == 'H') {
         return (numeral){word, length - 1, 16};
     }
-    if (asked != 16 && length > 2 && strncmp(word, "0b", 2) == 0) {
+    if (asked != 16 && length > 2 && cs_starts_with(word, "0b")) {
         return (numeral){word + 2, length - 2, 2};
     }
     return (numeral){word, length, 0};

@@ -51,17 +51,17 @@ static void write_threads(const kernel_total *total, cs_text *out) {
     const cs_launch_result *sum = &total->sum;
     const uint64_t *counts = sum->counts.of;
     uint64_t warps = total->blocks * cs_block_warps(&sum->launch);
-    cs_text_printf(out, "  threads     %s in %s warp%s",
-                   COUNT(total->blocks * cs_volume(sum->launch.block)), COUNT(warps),
-                   cs_plural(warps));
+    cs_text_printf(out, "  threads     %s in %s",
+                   COUNT(total->blocks * cs_volume(sum->launch.block)),
+                   cs_show_counted(warps, "warp").text);
     if (sum->outcome.partial) {
         cs_text_add(out, "\n");
         return;
     }
     cs_text_printf(out, "; %s idle\n", COUNT(sum->outcome.idle_threads));
     cs_text_printf(
-        out, "  divergence  %s warp%s, at %s of %s branches; %s threads an instruction\n",
-        COUNT(sum->outcome.divergent_warps), cs_plural(sum->outcome.divergent_warps),
+        out, "  divergence  %s, at %s of %s branches; %s threads an instruction\n",
+        cs_show_counted(sum->outcome.divergent_warps, "warp").text,
         COUNT(counts[CS_GPU_DIVERGENT_BRANCHES]), COUNT(counts[CS_GPU_BRANCHES]),
         show_ratio(counts[CS_GPU_THREAD_INSTRUCTIONS], counts[CS_GPU_INSTRUCTIONS]).text);
 }

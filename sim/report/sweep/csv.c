@@ -70,8 +70,7 @@ void cs_results_csv(const json_t *results, cs_text *out) {
     const json_t *runs = json_object_get(results, "runs");
     cs_table table = {0};
     add_heading(&table, json_array_get(runs, 0));
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *run = json_array_get(runs, i);
+    CS_EACH (run, runs) {
         const char *name;
         json_t *cache;
         json_object_foreach(json_object_get(run, "caches"), name, cache) {

@@ -30,10 +30,8 @@ json_t *cs_plan_setting(const cs_plan *plan, size_t machine) {
 
 json_t *cs_results_new(void) {
     json_t *results = cs_json_document();
-    cs_json_set(&results, "runs", json_array());
-    cs_json_set(&results, "skipped", json_array());
-    cs_json_set(&results, "notes", json_array());
-    return results;
+    return CS_SET(&results, {"runs", json_array()}, {"skipped", json_array()},
+                  {"notes", json_array()});
 }
 
 /* Takes the note. */
@@ -64,9 +62,7 @@ static bool add_notes(json_t *results, const cs_member *member, const cs_stream 
 /* A message may start by blaming one --vary, but here the whole combination is at fault. */
 bool cs_results_add(json_t *results, const char *trace, json_t *setting, const cs_member *member,
                     const cs_stream *stream) {
-    json_t *entry = json_object();
-    cs_json_set(&entry, "trace", cs_json_string(trace));
-    cs_json_set(&entry, "set", setting);
+    json_t *entry = CS_OBJECT({"trace", cs_json_string(trace)}, {"set", setting});
     if (cs_member_failed(member)) {
         cs_json_set(&entry, "reason", cs_json_string(member->failure.message));
         return json_array_append_new(json_object_get(results, "skipped"), entry) == 0;

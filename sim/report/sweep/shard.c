@@ -63,17 +63,14 @@ cs_string cs_show_digest(cs_digest digest) {
 }
 
 json_t *cs_shard_seal(json_t *results, cs_part part, const char *sweep, json_t *traces) {
-    json_t *label = json_object();
-    cs_json_set_count(&label, "version", CS_SHARD_VERSION);
-    cs_json_set_count(&label, "index", part.index);
-    cs_json_set_count(&label, "count", part.count);
-    cs_json_set(&label, "sweep", json_string(sweep));
-    cs_json_set(&label, "traces", traces);
-    cs_json_set(&results, "shard", label);
+    cs_json_set(&results, "shard",
+                CS_OBJECT({"version", cs_json_count(CS_SHARD_VERSION)},
+                          {"index", cs_json_count(part.index)},
+                          {"count", cs_json_count(part.count)}, {"sweep", json_string(sweep)},
+                          {"traces", traces}));
     cs_digest digest = {0};
     bool ok = cs_digest_json(&digest, results);
-    cs_json_set(&results, "checksum", ok ? json_string(cs_show_digest(digest).text) : NULL);
-    return results;
+    return CS_SET(&results, {"checksum", ok ? json_string(cs_show_digest(digest).text) : NULL});
 }
 
 cs_part cs_shard_part(const json_t *shard) {
@@ -207,9 +204,8 @@ static bool check_whole(const collection *all, size_t given, cs_error *error) {
 }
 
 json_t *cs_shards_merge(const char *const *paths, size_t count, cs_error *error) {
-    collection *all = calloc(1, sizeof *all);
+    collection *all = cs_zeroed(sizeof *all, error);
     if (!all) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     all->first_path = count ? paths[0] : NULL;

@@ -233,8 +233,8 @@ static void add_rows(const section *part, json_t *caches, cs_table *table) {
 static void describe_trace(const json_t *run, cs_text *out) {
     const json_t *file = json_array_get(json_object_get(run, "traces"), 0);
     uint64_t references = cs_count_at(run, "references") + cs_count_at(run, "skipped");
-    cs_text_printf(out, "Trace    %s: %s reference%s", cs_string_at(run, "trace"),
-                   cs_show_count(references).text, cs_plural(references));
+    cs_text_printf(out, "Trace    %s: %s", cs_string_at(run, "trace"),
+                   cs_show_counted(references, "reference").text);
     if (*cs_string_at(file, "format")) {
         cs_text_printf(out, ", format %s", cs_string_at(file, "format"));
     }
@@ -274,8 +274,7 @@ void cs_results_text(const json_t *results, cs_text *out) {
         first = write_section(runs, first, out);
     }
     const char *trace = NULL;
-    for (size_t i = 0; i < json_array_size(skipped); i++) {
-        const json_t *entry = json_array_get(skipped, i);
+    CS_EACH (entry, skipped) {
         if (!trace || strcmp(trace, cs_string_at(entry, "trace")) != 0) {
             trace = cs_string_at(entry, "trace");
             cs_text_printf(out, "\nSkipped on %s:\n", trace);

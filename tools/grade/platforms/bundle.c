@@ -34,7 +34,7 @@ static bool add_own_file(void *context, const char *path, const char *name,
     (void)status;
     packing *job = context;
     bool is_main = cs_is_same_file(path, job->assignment->path);
-    bool is_spare = strcmp(name, "assignment.yaml") == 0 || strncmp(name, "wrong-", 6) == 0 ||
+    bool is_spare = strcmp(name, "assignment.yaml") == 0 || cs_starts_with(name, "wrong-") ||
                     cs_is_same_file(path, job->target);
     return is_main || is_spare || add_file(job, path, grade_join("assignment", name).text, error);
 }
@@ -67,7 +67,7 @@ static bool add_packages(packing *job, cs_error *error) {
     }
     for (size_t i = 0; i < assignment->task_count; i++) {
         const cs_node *compiler = cs_node_get(assignment->tasks[i].node, "compiler");
-        if (compiler && strncmp(compiler->text, "clang", 5) == 0) {
+        if (compiler && cs_starts_with(compiler->text, "clang")) {
             cs_text_printf(&list, "clang%s\n", compiler->text + strcspn(compiler->text, "-"));
         }
     }

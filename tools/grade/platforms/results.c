@@ -26,7 +26,7 @@ static void add_lines(const char *prefix, const char *text, cs_text *out) {
         bool is_blank = *at == '\n' && *prefix == ' ';
         cs_text_add(out, (at == text || at[-1] == '\n') && !is_blank ? prefix : "");
         cs_text_append(out, at, 1);
-        cs_text_add(out, strncmp(at, ":=>>", 4) == 0 ? " " : *at != '\n' && !at[1] ? "\n" : "");
+        cs_text_add(out, cs_starts_with(at, ":=>>") ? " " : *at != '\n' && !at[1] ? "\n" : "");
     }
 }
 
@@ -66,18 +66,17 @@ void grade_write_json(const grade_results *results, cs_text *out) {
         const grade_test *test = &assignment->tests[i];
         const grade_mark *mark = &results->marks[i];
         json_t *entry = scored(test->name, mark->score, test->points);
-        cs_json_set(&entry, "task", cs_json_string(test->task->name));
-        cs_json_set(&entry, "hidden", json_boolean(test->hidden));
-        cs_json_set(&entry, "value",
-                    mark->has_value && !test->hidden ? cs_json_count(mark->value) : json_null());
-        cs_json_set(&entry, "feedback", text_json(&mark->feedback));
+        CS_SET(
+            &entry, {"task", cs_json_string(test->task->name)},
+            {"hidden", json_boolean(test->hidden)},
+            {"value", mark->has_value && !test->hidden ? cs_json_count(mark->value) : json_null()},
+            {"feedback", text_json(&mark->feedback)});
         cs_json_add(&tests, entry);
     }
-    cs_json_set(&document, "name", cs_json_string(assignment->name));
-    cs_json_set(&document, "score", grade_json_points(results->score));
-    cs_json_set(&document, "max_score", grade_json_points(assignment->points));
-    cs_json_set(&document, "tests", tests);
-    cs_json_set(&document, "remarks", text_json(&results->remarks));
+    CS_SET(&document, {"name", cs_json_string(assignment->name)},
+           {"score", grade_json_points(results->score)},
+           {"max_score", grade_json_points(assignment->points)}, {"tests", tests},
+           {"remarks", text_json(&results->remarks)});
     cs_json_write(document, out);
 }
 
@@ -88,10 +87,9 @@ static void write_gradescope(const grade_results *results, cs_text *out) {
         const grade_test *test = &results->assignment->tests[i];
         const grade_mark *mark = &results->marks[i];
         json_t *entry = scored(test->name, mark->score, test->points);
-        cs_json_set(&entry, "status", json_string(mark->share >= 1 ? "passed" : "failed"));
-        cs_json_set(&entry, "output", text_json(&mark->feedback));
-        cs_json_set(&entry, "visibility",
-                    json_string(test->hidden ? "after_published" : "visible"));
+        CS_SET(&entry, {"status", json_string(mark->share >= 1 ? "passed" : "failed")},
+               {"output", text_json(&mark->feedback)},
+               {"visibility", json_string(test->hidden ? "after_published" : "visible")});
         cs_json_add(&tests, entry);
         if (test->ranked && mark->has_value) {
             cs_json_add(&board, json_pack("{so so ss}", "name", cs_json_string(test->name), "value",
@@ -123,8 +121,8 @@ static void write_prairielearn(const grade_results *results, cs_text *out) {
         }
     }
     if (results->is_gradable) {
-        cs_json_set(&document, "score", json_real(fmin(results->score / assignment->points, 1)));
-        cs_json_set(&document, "output", text_json(&results->remarks));
+        CS_SET(&document, {"score", json_real(fmin(results->score / assignment->points, 1))},
+               {"output", text_json(&results->remarks)});
     }
     cs_json_set(&document, results->is_gradable ? "tests" : "format_errors", list);
     cs_json_write(document, out);

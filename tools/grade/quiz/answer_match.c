@@ -104,9 +104,9 @@ static bool read_digits(const char *text, size_t length, unsigned base, uint64_t
 /* A squeezed number that names its base: 0xce7, ce7h or 0b101. */
 static bool read_marked(const char *text, uint64_t *value) {
     size_t length = strlen(text);
-    return (strncmp(text, "0x", 2) == 0 && read_digits(text + 2, length - 2, 16, value)) ||
+    return (cs_starts_with(text, "0x") && read_digits(text + 2, length - 2, 16, value)) ||
            (cs_ends_with(text, "h") && read_digits(text, length - 1, 16, value)) ||
-           (strncmp(text, "0b", 2) == 0 && read_digits(text + 2, length - 2, 2, value));
+           (cs_starts_with(text, "0b") && read_digits(text + 2, length - 2, 2, value));
 }
 
 /* In a question of the lecturer's own, E may be a choice; only the cell's name makes it a state. */
@@ -128,7 +128,7 @@ void grade_accept_typed(grade_cell *cell, const char *text) {
     uint64_t bits;
     bool is_marked = strncasecmp(text, "0x", 2) == 0;
     bool is_padded = text[0] == '0' && length > 1;
-    if (strncmp(text, "0b", 2) == 0 && read_digits(text + 2, length - 2, 2, &bits)) {
+    if (cs_starts_with(text, "0b") && read_digits(text + 2, length - 2, 2, &bits)) {
         accept(cell, (grade_answer){GRADE_BITS, .bits = bits, .width = (unsigned)length - 2}, text);
         return;
     }
@@ -168,7 +168,7 @@ static bool read_labelled(const char *given, uint64_t *value) {
         if (strcmp(bare.text, given) != 0) {
             bare = squeeze(bare.text, " \t_");
             const char *digits = bare.text;
-            digits += bases[i].base == 16 && strncmp(digits, "0x", 2) == 0 ? 2 : 0;
+            digits += bases[i].base == 16 && cs_starts_with(digits, "0x") ? 2 : 0;
             return read_digits(digits, strlen(digits), bases[i].base, value);
         }
     }
@@ -243,7 +243,7 @@ static bool is_number(const grade_answer *answer, const char *given, double tole
     double value;
     grade_phrase plain = plain_number(given);
     int counted = cs_word_index(plain.text, spelt);
-    if (strncmp(plain.text, "0/", 2) == 0 || cs_ends_with(plain.text, "/1")) {
+    if (cs_starts_with(plain.text, "0/") || cs_ends_with(plain.text, "/1")) {
         return false; /* two answers, and no fraction */
     }
     if (counted >= 0) {

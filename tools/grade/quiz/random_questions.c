@@ -84,7 +84,7 @@ enum { HITS, COHERENCE, TOPICS = CS_COUNT_OF(topics) };
 static void choose(const char *choice, size_t length, cs_random *random, cs_text *out) {
     char *rest;
     unsigned long least = strtoul(choice, &rest, 10);
-    if (strncmp(rest, "..", 2) == 0) {
+    if (cs_starts_with(rest, "..")) {
         unsigned long span = strtoul(rest + 2, NULL, 10) - least + 1;
         cs_text_printf(out, "%lu", least + cs_random_below(random, (uint32_t)span));
         return;

@@ -340,9 +340,9 @@ static bool fill_table(table *job, grade_posing *posing, cs_error *error) {
 }
 
 bool grade_solve_steps(grade_posing *posing, cs_error *error) {
-    table *job = calloc(1, sizeof *job);
+    table *job = cs_zeroed(sizeof *job, error);
     if (!job) {
-        return CS_OUT_OF_MEMORY(error);
+        return false;
     }
     posing->question->is_table = true;
     bool ok = run_sequence(posing->node, job, error) &&

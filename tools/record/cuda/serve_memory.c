@@ -1,14 +1,13 @@
 /* The calls that allocate, copy and fill. The program moves the bytes of a copy itself, once the
  * copy is found to be sound. */
 #include "base/number.h"
+#include "gpu/timing.h"
 #include "record/cuda/session.h"
 
 /* The values of cudaMemcpyKind. */
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, ANY_DIRECTION };
 
 /* For the modelled clock. */
-enum { COPY_NANOSECONDS = 2000, HOST_GIGABYTES_A_SECOND = 12 };
-
 /* One side of a copy. */
 typedef struct {
     uint64_t address, pitch, width, height;
@@ -208,9 +207,9 @@ uint32_t cuda_copy(cuda_session *session) {
         mark_copied(&device->memory, &to, &from);
     }
     double speed = direction == CS_WITHIN_DEVICE ? session->config.gpu.gigabytes_a_second / 2.0
-                                                 : HOST_GIGABYTES_A_SECOND;
+                                                 : CS_HOST_GIGABYTES_A_SECOND;
     gpu_trace_copy(device->tracer, direction, to.width * to.height);
-    device->nanoseconds += COPY_NANOSECONDS + (double)(to.width * to.height) / speed;
+    device->nanoseconds += cs_copy_nanoseconds(to.width * to.height, speed);
     return 0;
 }
 
@@ -230,6 +229,6 @@ uint32_t cuda_fill(cuda_session *session) {
         gpu_mark_written(&device->memory, to.region, address, to.width);
     }
     device->nanoseconds +=
-        COPY_NANOSECONDS + (double)(to.width * to.height) / session->config.gpu.gigabytes_a_second;
+        cs_copy_nanoseconds(to.width * to.height, session->config.gpu.gigabytes_a_second);
     return 0;
 }

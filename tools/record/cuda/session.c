@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "cli/console.h"
 #include "config/builtin.h"
+#include "gpu/timing.h"
 #include "record/child.h"
 
 #include <errno.h>
@@ -14,7 +15,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { DEFAULT_MOST_STEPS = 500000000, EVENT_NANOSECONDS = 500 };
+enum { DEFAULT_MOST_STEPS = 500000000 };
 
 uint32_t cuda_refuse(cuda_session *session, uint32_t status, const char *format, ...) {
     cs_string place = cuda_show_origin(session);
@@ -60,7 +61,7 @@ static uint32_t read_clock(cuda_session *session) {
                     "sectors and bank conflicts, and ignore the caches");
     }
     session->has_used_events = true;
-    device->nanoseconds += EVENT_NANOSECONDS;
+    device->nanoseconds += CS_EVENT_NANOSECONDS;
     session->answer.values[0] = (uint64_t)device->nanoseconds;
     return device->fault;
 }
@@ -226,9 +227,9 @@ static void describe_program(const cuda_session *session, cs_symbols *symbols) {
 }
 
 bool record_cuda(record_request *request, record_result *result, cs_error *error) {
-    cuda_session *session = calloc(1, sizeof *session);
+    cuda_session *session = cs_zeroed(sizeof *session, error);
     if (!session) {
-        return CS_OUT_OF_MEMORY(error);
+        return false;
     }
     session->request = request;
     session->origins = cs_map_new(sizeof(cuda_origin));

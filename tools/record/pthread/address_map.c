@@ -1,5 +1,7 @@
 #include "record/pthread/address_map.h"
 
+#include "base/array.h"
+
 #include <stdlib.h>
 
 enum { GRANULE = 16, SLAB = 1 << 20, PAGE = 4096, FRAME_RECORD = 16, FRAME_ARRAYS = 8 };
@@ -18,7 +20,8 @@ typedef struct {
 } frame;
 
 typedef struct {
-    cs_text frames;
+    frame *frames;
+    size_t depth, room;
     uint64_t tls_anchor;
     uint64_t versions[VERSIONS]; /* by depth */
 } call_stack;
@@ -38,9 +41,9 @@ struct address_map {
     namer *names;
     const channel *shared;
     call_stack stacks[MOST_THREADS];
-    cs_map slabs;   /* of small blocks: an array of granules */
-    cs_text blocks; /* large ones, by address */
-    cs_map pages;   /* placed by the system: numbered from 1 as they are met */
+    cs_map slabs;           /* of small blocks: an array of granules */
+    CS_ARRAY(block) blocks; /* large ones, by address */
+    cs_map pages;           /* placed by the system: numbered from 1 as they are met */
     block marks[MOST_MARKS];
     size_t mark_count;
     uint64_t small_version, large_version;
@@ -67,46 +70,39 @@ void address_map_free(address_map *memory) {
         free(*slab);
     }
     for (size_t id = 0; id < MOST_THREADS; id++) {
-        cs_text_free(&memory->stacks[id].frames);
+        free(memory->stacks[id].frames);
     }
     cs_map_free(&memory->slabs);
     cs_map_free(&memory->pages);
-    cs_text_free(&memory->blocks);
+    free(memory->blocks.items);
     free(memory);
 }
 
-static frame *frames_of(const call_stack *stack) {
-    return (frame *)(void *)stack->frames.bytes;
-}
-
-static size_t depth_of(const call_stack *stack) {
-    return stack->frames.length / sizeof(frame);
-}
-
 size_t address_map_depth(const address_map *memory, unsigned thread) {
-    return depth_of(&memory->stacks[thread]);
+    return memory->stacks[thread].depth;
 }
 
 static void leave(call_stack *stack) {
-    if (depth_of(stack)) {
-        stack->frames.length -= sizeof(frame);
-        stack->versions[depth_of(stack) % VERSIONS]++;
+    if (stack->depth) {
+        stack->versions[--stack->depth % VERSIONS]++;
     }
 }
 
 static void enter(address_map *memory, call_stack *stack, const event *next, const event *operand) {
     /* A longjmp leaves frames without telling. */
-    while (depth_of(stack) &&
-           frames_of(stack)[depth_of(stack) - 1].base.frame_pointer <= next->address) {
+    while (stack->depth && stack->frames[stack->depth - 1].base.frame_pointer <= next->address) {
         leave(stack);
     }
-    frame fresh = {{next->address, operand->address, next->pc}, operand->pc};
-    cs_text_append(&stack->frames, (const char *)&fresh, sizeof fresh);
-    memory->names->symbols->failed |= stack->frames.failed;
+    if (CS_EXTEND(stack->frames, stack->room, stack->depth + 1)) {
+        stack->frames[stack->depth++] =
+            (frame){{next->address, operand->address, next->pc}, operand->pc};
+    } else {
+        memory->names->symbols->failed = true;
+    }
 }
 
 static void place_array(call_stack *stack, const event *next) {
-    frame *top = depth_of(stack) ? &frames_of(stack)[depth_of(stack) - 1] : NULL;
+    frame *top = stack->depth ? &stack->frames[stack->depth - 1] : NULL;
     unsigned at = 0;
     while (top && at < top->array_count && top->arrays[at] != next->pc) {
         at++;
@@ -115,7 +111,7 @@ static void place_array(call_stack *stack, const event *next) {
         top->arrays[at] = (uint16_t)next->pc;
         top->array_starts[at] = next->address;
         top->array_count += at == top->array_count;
-        stack->versions[(depth_of(stack) - 1) % VERSIONS]++;
+        stack->versions[(stack->depth - 1) % VERSIONS]++;
     }
 }
 
@@ -142,39 +138,28 @@ static void paint(address_map *memory, block fresh) {
 }
 
 /* How many large blocks start at or before an address. */
-static size_t blocks_until(const address_map *memory, uint64_t address) {
-    const block *blocks = (const block *)(const void *)memory->blocks.bytes;
-    size_t low = 0;
-    for (size_t high = memory->blocks.length / sizeof *blocks; low < high;) {
-        size_t middle = (low + high) / 2;
-        *(blocks[middle].start <= address ? &low : &high) =
-            middle + (blocks[middle].start <= address);
-    }
-    return low;
-}
-
 static void insert(address_map *memory, block fresh) {
-    size_t first = blocks_until(memory, fresh.start - 1);
-    size_t after = blocks_until(memory, cs_max(fresh.start, fresh.end - 1));
-    size_t count = memory->blocks.length / sizeof fresh;
-    cs_text_append(&memory->blocks, (const char *)&fresh, sizeof fresh);
-    memory->names->symbols->failed |= memory->blocks.failed;
-    if (!memory->blocks.failed) {
-        block *blocks = (block *)(void *)memory->blocks.bytes;
-        memmove(blocks + first + 1, blocks + after, (count - after) * sizeof fresh);
-        blocks[first] = fresh;
-        memory->blocks.length = (count - after + first + 1) * sizeof fresh;
-        memory->large_version++;
+    size_t first = CS_COUNT_UNTIL(memory->blocks, fresh.start - 1);
+    size_t after = CS_COUNT_UNTIL(memory->blocks, cs_max(fresh.start, fresh.end - 1));
+    size_t count = memory->blocks.count;
+    if (!CS_APPEND(memory->blocks.items, memory->blocks.count, fresh)) {
+        memory->names->symbols->failed = true;
+        return;
     }
+    block *blocks = memory->blocks.items;
+    memmove(blocks + first + 1, blocks + after, (count - after) * sizeof fresh);
+    blocks[first] = fresh;
+    memory->blocks.count = count - after + first + 1;
+    memory->large_version++;
 }
 
 static void allocate(address_map *memory, const call_stack *stack, const event *next,
                      uint64_t bytes) {
     block fresh = {next->address, next->address + bytes};
     bool named = name_block(memory->names, next->pc, bytes, !next->pc, &fresh.variable);
-    for (size_t up = 1; !named && up <= cs_min(depth_of(stack), CALLERS_TRIED); up++) {
-        named = name_block(memory->names, frames_of(stack)[depth_of(stack) - up].call_site, bytes,
-                           false, &fresh.variable);
+    for (size_t up = 1; !named && up <= cs_min(stack->depth, CALLERS_TRIED); up++) {
+        named = name_block(memory->names, stack->frames[stack->depth - up].call_site, bytes, false,
+                           &fresh.variable);
     }
     if (!named) {
         name_block(memory->names, next->pc, bytes, true, &fresh.variable);
@@ -202,7 +187,7 @@ void address_map_follow(address_map *memory, const event *next, const event *ope
         break;
     case EVENT_START:
         stack->tls_anchor = next->address;
-        while (depth_of(stack)) {
+        while (stack->depth) {
             leave(stack);
         }
         break;
@@ -253,13 +238,16 @@ static bool find_sized_array(address_map *memory, const frame *owner, uint64_t a
 
 static bool find_in_frames(address_map *memory, const call_stack *stack, const event *access,
                            extent *answer) {
-    const frame *frames = frames_of(stack);
-    size_t depth = depth_of(stack);
+    const frame *frames = stack->frames;
+    size_t depth = stack->depth;
     size_t above = 0; /* frames that end above the address */
     for (size_t high = depth; above < high;) {
         size_t middle = (above + high) / 2;
-        bool ends_above = access->address < frames[middle].base.frame_pointer + FRAME_RECORD;
-        *(ends_above ? &above : &high) = middle + ends_above;
+        if (access->address < frames[middle].base.frame_pointer + FRAME_RECORD) {
+            above = middle + 1;
+        } else {
+            high = middle;
+        }
     }
     /* A function's arguments, and on Arm its variables, may lie above its frame pointer. */
     for (size_t at = cs_min(above + 1, depth); at > 0 && at >= above; at--) {
@@ -298,9 +286,8 @@ static bool find_on_heap(address_map *memory, uint64_t address, extent *answer) 
                            &memory->small_version, own.variable - 1};
         return own.variable;
     }
-    size_t count = blocks_until(memory, address);
-    const block *found =
-        count ? (const block *)(const void *)memory->blocks.bytes + count - 1 : NULL;
+    size_t count = CS_COUNT_UNTIL(memory->blocks, address);
+    const block *found = count ? memory->blocks.items + count - 1 : NULL;
     if (found && address < found->end) {
         *answer = (extent){found->start, found->end, 0, answer->version, found->variable};
     }
@@ -334,7 +321,10 @@ static void find_elsewhere(address_map *memory, uint64_t address, extent *answer
 extent address_map_find(address_map *memory, const event *access) {
     uint64_t address = access->address;
     extent answer = {address, address + 1, 0, &memory->large_version};
-    if (address >= HEAP_AT && address < FIXED_END) {
+    /* The system places the first thread's own variables, and an emulator may put them anywhere. */
+    if (program_thread_local(memory->names->built, address, memory->stacks[0].tls_anchor).object) {
+        find_elsewhere(memory, address, &answer);
+    } else if (address >= HEAP_AT && address < FIXED_END) {
         if (!find_on_heap(memory, address, &answer)) {
             answer.variable = name_other(memory->names, "(outside any block)", "heap");
         }

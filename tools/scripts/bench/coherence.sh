@@ -21,6 +21,6 @@ heading 'Times slower than'
 for trace in real random; do
     for cores in 1 4 64; do deal $trace $cores "$([[ $trace == real ]] && echo 10000 || echo 1)"; done
     alternate round
-    row "$trace addresses, 1 core: 4 cores" $trace-4 $trace-1 slower 2
-    row "$trace addresses, 4 cores: 64 cores" $trace-64 $trace-4 slower 2
+    row "$trace addresses, 1 core: 4 cores" $trace-4 $trace-1 slower
+    row "$trace addresses, 4 cores: 64 cores" $trace-64 $trace-4 slower
 done

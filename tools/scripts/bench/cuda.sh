@@ -48,8 +48,8 @@ for compiler in nvcc clang; do
     have "$compiler" || continue
     alternate native whole compile simulate
     agree requests "$(jq '.kernels[0].global_load_requests' "$work/$compiler.out")" $((2 * 512 ** 3 / 32))
-    row "compile with $compiler, record and simulate" "$compiler" native slower "at most 25, in 256 MB"
-    row "  of which compiling" "compile-$compiler" native slower -
-    row "  of which simulating" "simulate-$compiler" native slower -
+    row "compile with $compiler, record and simulate" "$compiler" native slower
+    row "  of which compiling" "compile-$compiler" native slower
+    row "  of which simulating" "simulate-$compiler" native slower
     rm "$work/native.times"
 done

@@ -6,13 +6,13 @@ set -euo pipefail
 source "$(dirname "$0")/lib.sh"
 
 cd "$top/configs/assignments"
-printf '%-46s %8s %8s %7s  %s\n' 'On one core' s 'CPU, s' MB target
+printf '%-46s %8s %8s %7s\n' 'On one core' s 'CPU, s' MB
 for submission in */*/; do
     name=${submission//\//.}
     one() { measure "$name" taskset -c 0 cachesim grade "${submission%%/*}" "$submission"; }
     alternate one
-    printf '%-46s %8.2f %8.2f %7.0f  %s\n' "${submission%/}" "$(median "$name" wall)" \
-        "$(median "$name" cpu)" "$(median "$name" memory)" '30 s, 768 MB'
+    printf '%-46s %8.2f %8.2f %7.0f\n' "${submission%/}" "$(median "$name" wall)" \
+        "$(median "$name" cpu)" "$(median "$name" memory)"
 done
 
 seq -f 's%g' 300 >"$work/roster"

@@ -73,19 +73,19 @@ alternate() {
 }
 
 heading() {
-    printf '\n%-46s %8s %8s %7s %9s %7s  %s\n' "$1" 'ours, s' 'other, s' ratio 'CPU ratio' MB target
+    printf '\n%-46s %8s %8s %7s %9s %7s\n' "$1" 'ours, s' 'other, s' ratio 'CPU ratio' MB
 }
 
-# usage: row LABEL OURS OTHER faster|slower TARGET [SCALE]
+# usage: row LABEL OURS OTHER faster|slower [SCALE]
 # The ratio says how many times faster, or slower, ours is. SCALE multiplies the other's times.
 row() {
-    awk -v label="$1" -v sense="$4" -v target="$5" -v scale="${6:-1}" \
+    awk -v label="$1" -v sense="$4" -v scale="${5:-1}" \
         -v ours="$(median "$2" wall)" -v other="$(median "$3" wall)" \
         -v our_cpu="$(median "$2" cpu)" -v other_cpu="$(median "$3" cpu)" \
         -v memory="$(median "$2" memory)" '
         function ratio(a, b) { return sense == "faster" ? b / (a + 1e-9) : a / (b + 1e-9) }
-        BEGIN { printf "%-46s %8.3f %8.3f %7.2f %9.2f %7.1f  %s\n", label, ours, other * scale,
-            ratio(ours, other * scale), ratio(our_cpu, other_cpu * scale), memory, target }'
+        BEGIN { printf "%-46s %8.3f %8.3f %7.2f %9.2f %7.1f\n", label, ours, other * scale,
+            ratio(ours, other * scale), ratio(our_cpu, other_cpu * scale), memory }'
 }
 
 # usage: agree WHAT OURS THEIRS

@@ -79,18 +79,18 @@ if have dineroIV; then
     same_counts din dinero misses 'Demand Misses'
     same_counts classes dinero-classes conflict 'Conflict misses'
     heading 'Times faster than Dinero IV'
-    row 'real program, 32 KiB 8-way' din dinero faster 12
-    row '  on one core' pinned dinero faster -
-    row '  gzipped' gzip dinero-gzip faster 12
-    row '  three levels' three dinero-three faster 10
-    row '  with classes of miss' classes dinero-classes faster 8
-    row 'random addresses, three levels' random dinero-random faster 20
+    row 'real program, 32 KiB 8-way' din dinero faster
+    row '  on one core' pinned dinero faster
+    row '  gzipped' gzip dinero-gzip faster
+    row '  three levels' three dinero-three faster
+    row '  with classes of miss' classes dinero-classes faster
+    row 'random addresses, three levels' random dinero-random faster
 fi
 alternate round_against_ourselves round_of_starts
 heading 'Times slower than'
-row 'din, per byte: lackey' own-lackey own-din slower 1.5 "$(bytes_against_din real.lackey)"
-row 'din, per byte: plain' own-plain own-din slower 1.5 "$(bytes_against_din real.plain)"
-for policy in lru fifo lfu; do row "8 ways: 16,384 ways, $policy" $policy ways slower 4; done
-row 'a tenth of the length, per reference' long own-din.gz slower 1 10
-[[ ! -f $work/inflate.times ]] || row 'inflating alone, by igzip' own-din.gz inflate slower -
-row '/bin/true: 500 runs of ten lines' start true slower 4
+row 'din, per byte: lackey' own-lackey own-din slower "$(bytes_against_din real.lackey)"
+row 'din, per byte: plain' own-plain own-din slower "$(bytes_against_din real.plain)"
+for policy in lru fifo lfu; do row "8 ways: 16,384 ways, $policy" $policy ways slower; done
+row 'a tenth of the length, per reference' long own-din.gz slower 10
+[[ ! -f $work/inflate.times ]] || row 'inflating alone, by igzip' own-din.gz inflate slower
+row '/bin/true: 500 runs of ten lines' start true slower

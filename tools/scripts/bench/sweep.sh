@@ -36,5 +36,5 @@ both_sides() {
 need_trace real.din
 alternate both_sides
 heading 'Against 64 runs of Dinero IV'
-row '64 LRU caches, gzipped din' sweep dinero faster 'at least 100'
-row 'the same, with --jobs 1' one_job dinero faster -
+row '64 LRU caches, gzipped din' sweep dinero faster
+row 'the same, with --jobs 1' one_job dinero faster

@@ -22,7 +22,7 @@ static size_t name_length(const char *text) {
 const char *tutor_next_name(const char *formula, size_t *length) {
     for (; *formula; formula += *length ? *length : 1) {
         *length = name_length(formula);
-        if (*length && formula[*length] != '(' && strncmp(formula, "x ", 2) != 0) {
+        if (*length && formula[*length] != '(' && !cs_starts_with(formula, "x ")) {
             return formula;
         }
     }
@@ -44,7 +44,7 @@ static double call(reader *read, const char *name) {
     } functions[] = {{"floor(", floor}, {"ceil(", ceil}, {"sqrt(", sqrt}, {"log2(", log2}};
     double value = sum(read);
     while (accept(read, ", ")) {
-        value = (strncmp(name, "min(", 4) == 0 ? fmin : fmax)(value, sum(read));
+        value = (cs_starts_with(name, "min(") ? fmin : fmax)(value, sum(read));
     }
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
         if (strncmp(name, functions[i].name, strlen(functions[i].name)) == 0) {

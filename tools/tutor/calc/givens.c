@@ -43,7 +43,7 @@ static bool give_list(tutor_calculation *calculation, const tutor_shorthand *sho
                       const char *text, cs_error *error) {
     cs_text item = {0};
     const char *const *part = shorthand->parts;
-    const char *marks = strchr(text, 'x') && strncmp(text, "0x", 2) != 0 ? ",x>)" : ",>)";
+    const char *marks = strchr(text, 'x') && !cs_starts_with(text, "0x") ? ",x>)" : ",>)";
     bool ok = true;
     for (const char *at = text + strspn(text, "<( "); ok && *at; part++) {
         size_t length = strcspn(at, marks);

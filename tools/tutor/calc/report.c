@@ -143,11 +143,9 @@ static void add_calculation(const tutor_calculation *sum, json_t **object) {
         cs_text_free(&rule);
         cs_text_free(&numbers);
     }
-    cs_json_set(object, "variant", cs_json_string(sum->variant));
-    cs_json_set(object, "unit", cs_json_string(sum->scale.name));
-    cs_json_set(object, "values", values);
-    cs_json_set(object, "ranges", ranges);
-    cs_json_set(object, "working", working);
+    CS_SET(object, {"variant", cs_json_string(sum->variant)},
+           {"unit", cs_json_string(sum->scale.name)}, {"values", values}, {"ranges", ranges},
+           {"working", working});
 }
 
 json_t *tutor_calc_json(const tutor_calculation *list, size_t count) {
@@ -163,8 +161,7 @@ json_t *tutor_calc_json(const tutor_calculation *list, size_t count) {
         add_calculation(&list[i], &entry);
         cs_json_add(&variants, entry);
     }
-    cs_json_set(&document, "variants", variants);
-    return document;
+    return CS_SET(&document, {"variants", variants});
 }
 
 static void list_options(const tutor_topic *topic, const tutor_sheet *sheet) {

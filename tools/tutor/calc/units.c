@@ -86,7 +86,7 @@ static bool read_number(const char *text, tutor_measure measure, tutor_scale *sc
     }
     bool has_digits = rest != text && isfinite(*value);
     rest += strspn(rest, " ");
-    rest += strncmp(rest, "clock ", 6) == 0 ? 6 : 0;
+    rest += cs_starts_with(rest, "clock ") ? 6 : 0;
     if (measure == TUTOR_TIME || measure == TUTOR_RATE) {
         return has_digits && (!*rest || apply_unit(rest, measure, scale, value));
     }

@@ -35,10 +35,9 @@ static json_t *address_json(const tutor_geometry *geometry, const tutor_address 
     static const char *const keys[][2] = {
         {"tag", "tag_binary"}, {"index", "index_binary"}, {"offset", "offset_binary"}};
     tutor_place place = tutor_locate(geometry, address->value);
-    json_t *entry = json_object();
     json_t *rivals = json_array();
-    cs_json_set(&entry, "typed", cs_json_string(address->typed));
-    cs_json_set(&entry, "address", cs_json_address(address->value));
+    json_t *entry = CS_OBJECT({"typed", cs_json_string(address->typed)},
+                              {"address", cs_json_address(address->value)});
     for (unsigned field = 0; field < TUTOR_FIELDS; field++) {
         for (unsigned form = 0; form < 2; form++) {
             cs_string digits = tutor_show_field(geometry, &place, field, form ? 2 : 16);
@@ -47,14 +46,13 @@ static json_t *address_json(const tutor_geometry *geometry, const tutor_address 
         }
     }
     bool has_line = place.known[TUTOR_OFFSET];
-    cs_json_set(&entry, "block", has_line ? cs_json_address(place.block) : json_null());
-    cs_json_set(&entry, "first", has_line ? cs_json_address(place.first) : json_null());
-    cs_json_set(&entry, "last", has_line ? cs_json_address(place.last) : json_null());
+    CS_SET(&entry, {"block", has_line ? cs_json_address(place.block) : json_null()},
+           {"first", has_line ? cs_json_address(place.first) : json_null()},
+           {"last", has_line ? cs_json_address(place.last) : json_null()});
     for (unsigned i = 0; i < place.rival_count; i++) {
         cs_json_add(&rivals, cs_json_address(place.rivals[i]));
     }
-    cs_json_set(&entry, "collides_with", rivals);
-    return entry;
+    return CS_SET(&entry, {"collides_with", rivals});
 }
 
 static void add_geometry(const tutor_split *split, const tutor_geometry *geometry, json_t **out) {
@@ -79,8 +77,8 @@ static void add_geometry(const tutor_split *split, const tutor_geometry *geometr
         cs_json_set(out, counts[i].key,
                     count_or_null(tutor_count(geometry, counts[i].small, counts[i].large)));
     }
-    cs_json_set(out, "tag_store_bits", count_or_null(storage.tag_store));
-    cs_json_set(out, "total_bits", count_or_null(storage.with_data));
+    CS_SET(out, {"tag_store_bits", count_or_null(storage.tag_store)},
+           {"total_bits", count_or_null(storage.with_data)});
     for (unsigned i = 0; i < split->address_count; i++) {
         cs_json_add(&addresses, address_json(geometry, &split->addresses[i]));
     }
@@ -90,18 +88,16 @@ static void add_geometry(const tutor_split *split, const tutor_geometry *geometr
 json_t *tutor_split_json(const tutor_split *split) {
     json_t *document = cs_json_document();
     json_t *mappings = json_array();
-    cs_json_set(&document, "unit", json_string(tutor_unit_names[split->given.unit]));
-    cs_json_set_count(&document, "radix", split->radix.base);
-    cs_json_set(&document, "assumed_word", json_boolean(split->given.assumed_word));
-    cs_json_set_count(&document, "status_bits", split->status_bits);
+    CS_SET(&document, {"unit", json_string(tutor_unit_names[split->given.unit])},
+           {"radix", cs_json_count(split->radix.base)},
+           {"assumed_word", json_boolean(split->given.assumed_word)},
+           {"status_bits", cs_json_count(split->status_bits)});
     add_geometry(split, &split->given, &document);
     for (unsigned i = 0; i < split->mapping_count; i++) {
-        json_t *mapping = json_object();
         cs_string name = tutor_mapping_name(&split->mappings[i]);
-        cs_json_set(&mapping, "name", cs_json_string(*name.text ? name.text : NULL));
+        json_t *mapping = CS_OBJECT({"name", cs_json_string(*name.text ? name.text : NULL)});
         add_geometry(split, &split->mappings[i], &mapping);
         cs_json_add(&mappings, mapping);
     }
-    cs_json_set(&document, "mappings", mappings);
-    return document;
+    return CS_SET(&document, {"mappings", mappings});
 }

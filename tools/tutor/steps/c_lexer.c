@@ -18,11 +18,11 @@ bool tutor_blame_token(const tutor_token *token, const char *advice, cs_error *e
 }
 
 static size_t blank_length(const char *text) {
-    const char *end = strncmp(text, "/*", 2) == 0 ? strstr(text + 2, "*/") : NULL;
+    const char *end = cs_starts_with(text, "/*") ? strstr(text + 2, "*/") : NULL;
     if (end) {
         return (size_t)(end - text) + 2;
     }
-    if (strncmp(text, "//", 2) == 0) {
+    if (cs_starts_with(text, "//")) {
         return strcspn(text, "\n");
     }
     return strspn(text, "\r\n") ? 1 : cs_blank_length(text, text + strnlen(text, 3));

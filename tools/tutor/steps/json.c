@@ -16,33 +16,26 @@ static json_t *level_json(const tutor_steps *steps, const tutor_step *step, unsi
     const cs_cache_config *cache = &tutor_config_of(steps)->caches[index];
     const tutor_visit *visit = &step->visits[index];
     uint64_t block = step->item->ref.address / cache->line;
-    json_t *level = json_object();
     json_t *lines = json_array();
-    cs_json_set(&level, "cache", cs_json_string(cache->name));
-    cs_json_set(&level, "hit", visit->looked ? json_boolean(visit->hit) : json_null());
-    cs_json_set(&level, "kind", kind_json(visit->kind));
-    cs_json_set(&level, "block", cs_json_address(block));
-    cs_json_set(&level, "tag", cs_json_address(block / cache->sets));
-    cs_json_set_count(&level, "set", block % cache->sets);
-    cs_json_set(&level, "victim", visit->evicted ? cs_json_address(visit->victim) : json_null());
-    cs_json_set(&level, "victim_dirty", json_boolean(visit->victim_dirty));
+    json_t *level = CS_OBJECT(
+        {"cache", cs_json_string(cache->name)},
+        {"hit", visit->looked ? json_boolean(visit->hit) : json_null()},
+        {"kind", kind_json(visit->kind)}, {"block", cs_json_address(block)},
+        {"tag", cs_json_address(block / cache->sets)}, {"set", cs_json_count(block % cache->sets)},
+        {"victim", visit->evicted ? cs_json_address(visit->victim) : json_null()},
+        {"victim_dirty", json_boolean(visit->victim_dirty)});
     for (const tutor_line *line = visit->lines; line < visit->lines + visit->line_count; line++) {
-        json_t *entry = json_object();
-        cs_json_set_count(&entry, "way", line->way);
-        cs_json_set_count(&entry, "age", line->age);
-        cs_json_set(&entry, "address", cs_json_address(line->address));
-        cs_json_set(&entry, "dirty", json_boolean(line->dirty));
-        cs_json_set(&entry, "state", cs_json_string(line->state));
-        cs_json_add(&lines, entry);
+        cs_json_add(&lines,
+                    CS_OBJECT({"way", cs_json_count(line->way)}, {"age", cs_json_count(line->age)},
+                              {"address", cs_json_address(line->address)},
+                              {"dirty", json_boolean(line->dirty)},
+                              {"state", cs_json_string(line->state)}));
     }
-    cs_json_set(&level, "lines", lines);
-    cs_json_set_count(&level, "unlisted", visit->unlisted);
-    return level;
+    return CS_SET(&level, {"lines", lines}, {"unlisted", cs_json_count(visit->unlisted)});
 }
 
 static void add_ends(json_t **entry, const char *from, const char *to) {
-    cs_json_set(entry, "from", cs_json_string(from));
-    cs_json_set(entry, "to", cs_json_string(to));
+    CS_SET(entry, {"from", cs_json_string(from)}, {"to", cs_json_string(to)});
 }
 
 static json_t *event_json(const tutor_steps *steps, const tutor_step *step,
@@ -56,10 +49,9 @@ static json_t *event_json(const tutor_steps *steps, const tutor_step *step,
                                            "discarded", "moved-up"};
     const cs_config *config = tutor_config_of(steps);
     const cs_state *states = config->protocol.states;
-    json_t *entry = json_object();
-    cs_json_set(&entry, "type", json_string(types[event->type].name));
-    cs_json_set_count(&entry, "core", event->core);
-    cs_json_set(&entry, "address", cs_json_address(event->address));
+    json_t *entry = CS_OBJECT({"type", json_string(types[event->type].name)},
+                              {"core", cs_json_count(event->core)},
+                              {"address", cs_json_address(event->address)});
     if (event->cache != TUTOR_NONE) {
         cs_json_set(
             &entry, "cache",
@@ -84,7 +76,6 @@ static json_t *event_json(const tutor_steps *steps, const tutor_step *step,
 }
 
 static void add_directory(const tutor_steps *steps, const tutor_step *step, json_t **entry) {
-    json_t *directory = json_object();
     json_t *sharers = json_array();
     json_t *messages = json_array();
     cs_core_set listed = step->entry.listed;
@@ -97,13 +88,12 @@ static void add_directory(const tutor_steps *steps, const tutor_step *step, json
         }
     }
     bool is_apart = tutor_config_of(steps)->coherence.network.placement == CS_DANCEHALL;
-    cs_json_set(&directory, "state", json_string(tutor_entry_names[step->entry.state]));
-    cs_json_set(&directory, "sharers", sharers);
-    cs_json_set(&directory, "home",
-                cs_json_string(is_apart ? NULL : tutor_core_name(steps, step->home).text));
-    cs_json_set(entry, "directory", directory);
-    cs_json_set(entry, "messages", messages);
-    cs_json_set_count(entry, "hops", step->hops);
+    cs_json_set(
+        entry, "directory",
+        CS_OBJECT(
+            {"state", json_string(tutor_entry_names[step->entry.state])}, {"sharers", sharers},
+            {"home", cs_json_string(is_apart ? NULL : tutor_core_name(steps, step->home).text)}));
+    CS_SET(entry, {"messages", messages}, {"hops", cs_json_count(step->hops)});
 }
 
 static void add_lists(const tutor_steps *steps, const tutor_step *step, json_t **entry) {
@@ -127,39 +117,30 @@ static void add_lists(const tutor_steps *steps, const tutor_step *step, json_t *
             cs_json_add(&bus, json_string(cs_protocol_event_names[event->detail]));
         }
     }
-    cs_json_set(entry, "states", states);
-    cs_json_set(entry, "values", values);
-    cs_json_set(entry, "bus", bus);
-    cs_json_set(entry, "levels", levels);
-    cs_json_set(entry, "events", events);
+    CS_SET(entry, {"states", states}, {"values", values}, {"bus", bus}, {"levels", levels},
+           {"events", events});
 }
 
 static json_t *step_json(const tutor_steps *steps, size_t index) {
     static const char *const operations[] = {"read", "write", "fetch"};
     const tutor_step *step = &steps->steps[index];
     const tutor_item *item = step->item;
-    json_t *entry = json_object();
     cs_text why = {0};
     tutor_explain_step(steps, index, &why);
-    cs_json_set(&entry, "reference", cs_json_string(tutor_show_reference(steps, step).text));
-    cs_json_set(&entry, "core",
-                item->action == TUTOR_BY_DMA ? json_null() : cs_json_count(step->core));
-    cs_json_set(&entry, "operation",
-                json_string(item->action == TUTOR_EVICTION ? "evict" : operations[item->ref.kind]));
-    cs_json_set(&entry, "address", cs_json_address(item->ref.address));
-    cs_json_set(&entry, "name",
-                cs_json_text_or_null(tutor_name_at(steps->sequence, item->ref.address).text));
-    cs_json_set(&entry, "hit", json_boolean(step->hit));
-    cs_json_set(&entry, "upgrade", json_boolean(step->upgrade));
-    cs_json_set(&entry, "kind", kind_json(step->kind));
-    cs_json_set(&entry, "writeback", json_boolean(step->writeback));
-    cs_json_set(&entry, "source", cs_json_text_or_null(tutor_source_name(steps, step).text));
-    cs_json_set(&entry, "value", value_json(step->value));
-    cs_json_set(&entry, "stale", json_boolean(step->stale));
-    cs_json_set(&entry, "memory_value", value_json(step->in_memory));
-    cs_json_set_count(&entry, "cycles", step->cycles);
-    cs_json_set(&entry, "cost", steps->options.prices ? cs_json_count(step->cost) : json_null());
-    cs_json_set(&entry, "why", why.failed ? NULL : cs_json_string(why.bytes));
+    json_t *entry = CS_OBJECT(
+        {"reference", cs_json_string(tutor_show_reference(steps, step).text)},
+        {"core", item->action == TUTOR_BY_DMA ? json_null() : cs_json_count(step->core)},
+        {"operation",
+         json_string(item->action == TUTOR_EVICTION ? "evict" : operations[item->ref.kind])},
+        {"address", cs_json_address(item->ref.address)},
+        {"name", cs_json_text_or_null(tutor_name_at(steps->sequence, item->ref.address).text)},
+        {"hit", json_boolean(step->hit)}, {"upgrade", json_boolean(step->upgrade)},
+        {"kind", kind_json(step->kind)}, {"writeback", json_boolean(step->writeback)},
+        {"source", cs_json_text_or_null(tutor_source_name(steps, step).text)},
+        {"value", value_json(step->value)}, {"stale", json_boolean(step->stale)},
+        {"memory_value", value_json(step->in_memory)}, {"cycles", cs_json_count(step->cycles)},
+        {"cost", steps->options.prices ? cs_json_count(step->cost) : json_null()},
+        {"why", why.failed ? NULL : cs_json_string(why.bytes)});
     if (cs_has_directory(tutor_config_of(steps))) {
         add_directory(steps, step, &entry);
     }
@@ -178,23 +159,18 @@ json_t *tutor_steps_json(const tutor_steps *steps) {
         cs_json_add(&processors, json_string(tutor_core_name(steps, core).text));
     }
     for (unsigned i = 0; i < sequence->symbol_count; i++) {
-        json_t *symbol = json_object();
-        cs_json_set(&symbol, "name", cs_json_text_or_null(sequence->symbols[i].name));
-        cs_json_set(&symbol, "address", cs_json_address(sequence->symbols[i].address));
-        cs_json_set_count(&symbol, "bytes", sequence->symbols[i].bytes);
-        cs_json_add(&symbols, symbol);
+        cs_json_add(&symbols, CS_OBJECT({"name", cs_json_text_or_null(sequence->symbols[i].name)},
+                                        {"address", cs_json_address(sequence->symbols[i].address)},
+                                        {"bytes", cs_json_count(sequence->symbols[i].bytes)}));
     }
     for (size_t i = 0; list && i < steps->count; i++) {
         cs_json_add(&list, step_json(steps, i));
     }
-    cs_json_set_count(&run, "radix", sequence->radix.base);
-    cs_json_set_count(&run, "unit_bytes", sequence->unit_bytes);
-    cs_json_set(&run, "processors", processors);
-    cs_json_set(&run, "variables", symbols);
-    cs_json_set(&run, "cost", steps->options.prices ? cs_json_count(steps->cost) : json_null());
-    cs_json_set_count(&run, "step_count", steps->total);
-    cs_json_set(&run, "initial_contents", json_incref(steps->initial_contents));
-    cs_json_set(&run, "steps", list);
-    cs_json_set(&run, "contents", cs_contents_json(steps->simulation.machine));
-    return run;
+    return CS_SET(&run, {"radix", cs_json_count(sequence->radix.base)},
+                  {"unit_bytes", cs_json_count(sequence->unit_bytes)}, {"processors", processors},
+                  {"variables", symbols},
+                  {"cost", steps->options.prices ? cs_json_count(steps->cost) : json_null()},
+                  {"step_count", cs_json_count(steps->total)},
+                  {"initial_contents", json_incref(steps->initial_contents)}, {"steps", list},
+                  {"contents", cs_contents_json(steps->simulation.machine)});
 }

@@ -386,9 +386,9 @@ static bool read_through(runner *run, const tutor_symbol *array) {
 
 bool tutor_run_loops(const tutor_question_text *script, const cs_config *config,
                      tutor_sequence *sequence, cs_error *error) {
-    runner *run = calloc(1, sizeof *run);
+    runner *run = cs_zeroed(sizeof *run, error);
     if (!run) {
-        return CS_OUT_OF_MEMORY(error);
+        return false;
     }
     run->at = run->list.tokens;
     run->script = script;

@@ -1,9 +1,9 @@
 /* Runs a launch: its blocks one after another, and the warps of a block in turns. */
 #include "base/number.h"
-#include "gpu/coalescer.h"
+#include "gpu/timing.h"
 #include "record/cuda/device/warp.h"
 
-enum { LAUNCH_NANOSECONDS = 3000, STEPS_BETWEEN_LOOKS_SHIFT = 22 };
+enum { STEPS_BETWEEN_LOOKS_SHIFT = 22 };
 
 /* Instructions of warps: a few minutes' worth. */
 static const double LONG_LAUNCH = 4e9;
@@ -164,16 +164,6 @@ static void end_record(gpu_run *run, bool partial) {
     gpu_trace_outcome(run->device->tracer, &run->outcome);
 }
 
-/* Issuing the instructions, and then moving every sector to or from DRAM. */
-static double nanoseconds_of(const gpu_run *run) {
-    const cs_config *config = run->device->config;
-    const cs_gpu_config *gpu = &config->gpu;
-    uint64_t sms = cs_min(cs_volume(run->launch->grid), config->cores);
-    double cycles = (double)run->earlier_steps / gpu->schedulers + (double)run->passes;
-    return LAUNCH_NANOSECONDS + cycles / (double)sms * 1000 / gpu->megahertz +
-           (double)run->sectors * CS_GPU_SECTOR / gpu->gigabytes_a_second;
-}
-
 /* Course programs have sizes that suit a real GPU, and would otherwise seem to hang. */
 static void warn_if_long(const gpu_run *run, uint64_t blocks_done) {
     gpu_device *device = run->device;
@@ -211,5 +201,6 @@ void gpu_run_launch(gpu_device *device, const gpu_kernel *kernel, const cs_launc
         }
     }
     end_record(&run, !ok);
-    device->nanoseconds += nanoseconds_of(&run);
+    device->nanoseconds +=
+        cs_launch_nanoseconds(device->config, launch, run.earlier_steps, run.passes, run.sectors);
 }

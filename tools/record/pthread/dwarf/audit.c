@@ -139,7 +139,7 @@ bool program_audit(const program *built, cs_symbols *symbols, cs_error *error) {
                     "recorded, as for `%s`; --compiler gcc records them",
                     built->too_wide);
     }
-    if (built->code.length == 0) {
+    if (built->code.count == 0) {
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "the program has no debug information, so little has a name");
     }

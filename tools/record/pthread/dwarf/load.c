@@ -9,7 +9,8 @@
 
 enum { DEEPEST_SCOPE = 200, WIDEST_HOOK = 16 };
 
-#define APPEND(table, entry) cs_text_append(&(table), (const char *)&(entry), sizeof(entry))
+/* Without memory for an entry, something only goes unnamed. */
+#define APPEND(table, entry) (void)CS_APPEND((table).items, (table).count, entry)
 
 const char *name_of_die(Dwarf_Die *die) {
     Dwarf_Attribute attribute;
@@ -159,7 +160,7 @@ static void add_rule(const walk *at, const location *where, Dwarf_Die *scope,
          !everywhere || (next = dwarf_ranges(scope, next, &base, &start, &end)) > 0;) {
         array_rule rule = {(uint32_t)start + 1,
                            (uint32_t)end,
-                           (uint16_t)TABLE_COUNT(at->built->sized_arrays, placed_object),
+                           (uint16_t)at->built->sized_arrays.count,
                            (uint16_t)place.base_register,
                            where->count == 2,
                            (int32_t)place.offset};
@@ -221,9 +222,9 @@ static void add_variable(const walk *at, Dwarf_Die *die, Dwarf_Die *scope) {
                    is_array ? element_bytes_of(&type) : 0},
         .scope = *scope,
     };
-    bool is_sized = is_array && !entry.object.bytes &&
-                    TABLE_COUNT(built->sized_arrays, placed_object) < MOST_SIZED_ARRAYS;
-    size_t rules_before = built->rules.length;
+    bool is_sized =
+        is_array && !entry.object.bytes && built->sized_arrays.count < MOST_SIZED_ARRAYS;
+    size_t rules_before = built->rules.count;
     for (ptrdiff_t next = 0;
          (next = dwarf_getlocations(&where.attribute, next, &base, &where.start, &where.end,
                                     &where.ops, &where.count)) > 0;) {
@@ -231,7 +232,7 @@ static void add_variable(const walk *at, Dwarf_Die *die, Dwarf_Die *scope) {
             add_location(at, &where, &entry, is_sized);
         }
     }
-    if (built->rules.length > rules_before) {
+    if (built->rules.count > rules_before) {
         APPEND(built->sized_arrays, entry);
     }
 }
@@ -240,17 +241,17 @@ static void walk_children(walk at, Dwarf_Die *parent, int depth);
 
 static void add_function(walk at, Dwarf_Die *die, int depth) {
     program *built = at.built;
-    code_range range = {.die = *die, .first_local = TABLE_COUNT(built->locals, placed_object)};
-    size_t rules_before = built->rules.length;
+    code_range range = {.die = *die, .first_local = built->locals.count};
+    size_t rules_before = built->rules.count;
     Dwarf_Addr base;
     bool has_code = dwarf_ranges(die, 0, &base, &at.function_start, &range.end) > 0;
     at.function = has_code ? die : NULL;
     walk_children(at, die, depth);
-    range.end_local = TABLE_COUNT(built->locals, placed_object);
+    range.end_local = built->locals.count;
     for (ptrdiff_t next = 0;
          (next = dwarf_ranges(die, next, &base, &range.start, &range.end)) > 0 && range.start;) {
         APPEND(built->code, range);
-        if (built->rules.length > rules_before) {
+        if (built->rules.count > rules_before) {
             APPEND(built->sizing_code, range);
         }
     }
@@ -306,30 +307,23 @@ static void add_symbol(void *context, const char *name, const GElf_Sym *symbol) 
 static int by_start(const void *left, const void *right) {
     const placed_object *a = left;
     const placed_object *b = right;
-    if (a->start != b->start) {
-        return a->start < b->start ? -1 : 1;
-    }
-    return a->object.line != b->object.line
-               ? (a->object.line > b->object.line) - (a->object.line < b->object.line)
-               : strcmp(a->object.name, b->object.name);
+    int order = cs_compare(a->start, b->start);
+    order = order ? order : cs_compare(a->object.line, b->object.line);
+    return order ? order : strcmp(a->object.name, b->object.name);
 }
 
 static int by_code(const void *left, const void *right) {
     const code_range *a = left;
     const code_range *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return cs_compare(a->start, b->start);
 }
 
-static void sort(cs_text *table, size_t bytes, int (*order)(const void *, const void *)) {
-    if (table->length) {
-        qsort(table->bytes, table->length / bytes, bytes, order);
-    }
-}
+#define SORT(table, order)                                                                         \
+    ((table).count ? qsort((table).items, (table).count, sizeof *(table).items, order) : (void)0)
 
 program *program_open(const char *path, cs_error *error) {
-    program *built = calloc(1, sizeof *built);
+    program *built = cs_zeroed(sizeof *built, error);
     if (!built) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     elf_version(EV_CURRENT);
@@ -348,9 +342,9 @@ program *program_open(const char *path, cs_error *error) {
         walk_children((walk){built}, &unit, 0);
     }
     visit_symbols(built->elf, add_symbol, built);
-    sort(&built->globals, sizeof(placed_object), by_start);
-    sort(&built->thread_locals, sizeof(placed_object), by_start);
-    sort(&built->code, sizeof(code_range), by_code);
+    SORT(built->globals, by_start);
+    SORT(built->thread_locals, by_start);
+    SORT(built->code, by_code);
     return built;
 }
 
@@ -358,11 +352,12 @@ void program_close(program *built) {
     if (!built) {
         return;
     }
-    cs_text *tables[] = {&built->code,        &built->globals,       &built->thread_locals,
-                         &built->locals,      &built->sized_arrays,  &built->rules,
-                         &built->sizing_code, &built->function_names};
+    void *tables[] = {built->code.items,          built->globals.items,
+                      built->thread_locals.items, built->locals.items,
+                      built->sized_arrays.items,  built->rules.items,
+                      built->sizing_code.items,   (void *)built->function_names.items};
     for (size_t i = 0; i < CS_COUNT_OF(tables); i++) {
-        cs_text_free(tables[i]);
+        free(tables[i]);
     }
     dwarf_cfi_end(built->frames);
     dwarf_end(built->dwarf);

@@ -4,25 +4,9 @@
 
 enum { DEEPEST_INLINING = 64 };
 
-/* The last entry that starts at or before a place, in a table whose entries begin with a start. */
-static void *last_from(const cs_text *table, size_t bytes, uint64_t place) {
-    size_t low = 0;
-    for (size_t high = table->length / bytes; low < high;) {
-        size_t middle = (low + high) / 2;
-        uint64_t start;
-        memcpy(&start, table->bytes + middle * bytes, sizeof start);
-        if (start <= place) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low ? table->bytes + (low - 1) * bytes : NULL;
-}
-
 static code_range *code_at(const program *built, uint32_t pc) {
-    code_range *range = pc ? last_from(&built->code, sizeof *range, pc - 1) : NULL;
-    return range && pc <= range->end ? range : NULL;
+    size_t count = pc ? CS_COUNT_UNTIL(built->code, pc - 1) : 0;
+    return count && pc <= built->code.items[count - 1].end ? &built->code.items[count - 1] : NULL;
 }
 
 /* Lists the scopes round a pc, its function first. */
@@ -88,8 +72,8 @@ bool program_place(const program *built, uint32_t pc, place_test *wanted, const 
 }
 
 bool program_has_function(const program *built, const char *name) {
-    for (size_t i = 0; i < TABLE_COUNT(built->function_names, const char *); i++) {
-        if (is_function_named(TABLE_START(built->function_names, const char *)[i], name)) {
+    for (size_t i = 0; i < built->function_names.count; i++) {
+        if (is_function_named(built->function_names.items[i], name)) {
             return true;
         }
     }
@@ -101,8 +85,9 @@ const char *program_function(const program *built, uint32_t pc) {
     return range ? name_of_die(&range->die) : NULL;
 }
 
-static found_object find_in(const cs_text *table, uint64_t place, uint64_t origin) {
-    const placed_object *entry = last_from(table, sizeof *entry, place);
+static found_object find_in(const object_table *table, uint64_t place, uint64_t origin) {
+    size_t count = CS_COUNT_UNTIL(*table, place);
+    const placed_object *entry = count ? &table->items[count - 1] : NULL;
     bool inside = entry && place - entry->start < entry->object.bytes;
     return inside ? (found_object){&entry->object, origin + entry->start} : (found_object){0};
 }
@@ -122,7 +107,7 @@ found_object program_local(const program *built, const frame_base *frame, uint32
     const code_range *range = code_at(built, frame->entry_pc);
     found_object found = {0};
     for (size_t i = range ? range->first_local : 0; range && i < range->end_local; i++) {
-        placed_object *local = &TABLE_START(built->locals, placed_object)[i];
+        placed_object *local = &built->locals.items[i];
         uint64_t start =
             local->start +
             (local->base_register == FRAME_REGISTER ? frame->frame_pointer : frame->stack_pointer);
@@ -135,20 +120,17 @@ found_object program_local(const program *built, const frame_base *frame, uint32
 }
 
 const data_object *program_sized_array(const program *built, unsigned number) {
-    return number < TABLE_COUNT(built->sized_arrays, placed_object)
-               ? &TABLE_START(built->sized_arrays, placed_object)[number].object
-               : NULL;
+    return number < built->sized_arrays.count ? &built->sized_arrays.items[number].object : NULL;
 }
 
 void program_give_rules(const program *built, channel *shared) {
-    shared->rule_count = (uint32_t)cs_min(TABLE_COUNT(built->rules, array_rule), MOST_ARRAY_RULES);
-    shared->function_count =
-        (uint32_t)cs_min(TABLE_COUNT(built->sizing_code, code_range), MOST_SIZED_ARRAYS);
+    shared->rule_count = (uint32_t)cs_min(built->rules.count, MOST_ARRAY_RULES);
+    shared->function_count = (uint32_t)cs_min(built->sizing_code.count, MOST_SIZED_ARRAYS);
     for (uint32_t i = 0; i < shared->rule_count; i++) {
-        shared->rules[i] = TABLE_START(built->rules, array_rule)[i];
+        shared->rules[i] = built->rules.items[i];
     }
     for (uint32_t i = 0; i < shared->function_count; i++) {
-        const code_range *range = &TABLE_START(built->sizing_code, code_range)[i];
+        const code_range *range = &built->sizing_code.items[i];
         shared->functions[i][0] = (uint32_t)range->start;
         shared->functions[i][1] = (uint32_t)range->end;
     }

@@ -2,15 +2,12 @@
 #ifndef RECORD_PTHREAD_DWARF_TABLES_H
 #define RECORD_PTHREAD_DWARF_TABLES_H
 
+#include "base/array.h"
 #include "record/pthread/program.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <gelf.h>
-
-/* Each table is a cs_text of entries. */
-#define TABLE_COUNT(table, type) ((table).length / sizeof(type))
-#define TABLE_START(table, type) ((type *)(void *)(table).bytes)
 
 typedef struct {
     uint64_t start, end;
@@ -25,17 +22,18 @@ typedef struct {
     Dwarf_Die scope;
 } placed_object;
 
+typedef CS_ARRAY(placed_object) object_table;
+
 struct program {
     int fd;
     Elf *elf;
     Dwarf *dwarf; /* or NULL */
     Dwarf_CFI *frames;
-    cs_text code;                   /* of code_range, by address */
-    cs_text globals, thread_locals; /* of placed_object, by address */
-    cs_text locals, sized_arrays;   /* of placed_object */
-    cs_text rules;                  /* of array_rule */
-    cs_text sizing_code;            /* of code_range */
-    cs_text function_names;         /* of const char * */
+    CS_ARRAY(code_range) code, sizing_code; /* the first by address */
+    object_table globals, thread_locals;    /* by address */
+    object_table locals, sized_arrays;
+    CS_ARRAY(array_rule) rules;
+    CS_ARRAY(const char *) function_names;
     uint64_t anchor_offset;
     const char *too_wide; /* a variable whose accesses the hooks cannot see */
 };
