@@ -5,7 +5,6 @@
 #include "config/override.h"
 #include "run/sources.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 /* All that decides the machine. */

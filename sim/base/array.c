@@ -1,7 +1,5 @@
 #include "base/array.h"
 
-#include "base/bits.h"
-
 #include <stdlib.h>
 
 static size_t room_for(size_t count) {

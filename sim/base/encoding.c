@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <iconv.h>
-#include <stdint.h>
 
 enum { BYTE_ORDER_MARK = 0xFEFF, NO_BREAK_SPACE = 0xA0, JUDGED_UNITS = 8 };
 

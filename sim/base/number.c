@@ -1,6 +1,5 @@
 #include "base/number.h"
 
-#include "base/bits.h"
 #include "base/words.h"
 
 #include <ctype.h>

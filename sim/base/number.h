@@ -9,8 +9,6 @@
 
 #include "base/string.h"
 
-#include <stdint.h>
-
 /* With no prefix. */
 bool cs_parse_whole(const char *text, uint64_t *value);
 

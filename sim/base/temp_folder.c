@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 bool cs_temp_folder_open(cs_temp_folder *temp, cs_error *error) {

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Lengthens the text, and returns where the new bytes go. */
 static char *extend(cs_text *text, size_t length) {

@@ -1,11 +1,9 @@
 #include "base/words.h"
 
 #include "base/array.h"
-#include "base/bits.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <strings.h>
 
 enum { LONGEST_COMPARED = 48 };

@@ -1,7 +1,5 @@
 #include "coherence/network.h"
 
-#include "base/bits.h"
-
 static unsigned along_line(unsigned from, unsigned to) {
     return from > to ? from - to : to - from;
 }

@@ -5,7 +5,6 @@
 #include "config/document.h"
 
 #include <errno.h>
-#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 

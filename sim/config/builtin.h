@@ -3,7 +3,6 @@
 #define CS_CONFIG_BUILTIN_H
 
 #include "config/machine.h"
-#include "config/node.h"
 
 typedef struct {
     const char *name;           /* as from the top of the source: "configs/2way.yaml" */

@@ -1,5 +1,4 @@
 /* One entry of `caches`: its defaults, and the checks that concern it alone. */
-#include "base/bits.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "config/sections.h"

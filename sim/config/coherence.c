@@ -1,5 +1,4 @@
 /* The `coherence` section: whether the caches, the protocol and the interconnect go together. */
-#include "base/bits.h"
 #include "base/number.h"
 #include "config/sections.h"
 

@@ -1,7 +1,6 @@
 #include "config/document.h"
 
 #include "base/encoding.h"
-#include "base/text.h"
 
 #include <yaml.h>
 

@@ -4,7 +4,6 @@
 #include "base/words.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MAX_KEYS = 32 };
 

@@ -1,4 +1,3 @@
-#include "base/bits.h"
 #include "config/sections.h"
 
 #define GPU(key, type, member) CS_FIELD(key, type, cs_config, gpu.member)

@@ -1,13 +1,11 @@
 #include "config/host.h"
 
-#include "base/bits.h"
 #include "base/number.h"
 #include "base/words.h"
 #include "config/document.h"
 #include "config/machine.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { LONGEST_FILE = 4096 };

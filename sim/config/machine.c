@@ -1,4 +1,3 @@
-#include "base/bits.h"
 #include "config/sections.h"
 
 static void set_defaults(cs_config *config) {

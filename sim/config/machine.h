@@ -6,7 +6,6 @@
 #include "cache/replacement/policy.h"
 #include "coherence/directory.h"
 #include "coherence/network.h"
-#include "config/field.h"
 #include "config/gpu.h"
 #include "config/protocol.h"
 

@@ -1,9 +1,5 @@
 #include "config/node.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 cs_node *cs_node_new(cs_node_type type, const char *text, const char *origin, unsigned line) {

@@ -5,8 +5,6 @@
 #include "config/document.h"
 #include "config/sections.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 cs_node *cs_config_tree(const char *name, cs_error *error) {

@@ -4,10 +4,8 @@
 #include "base/words.h"
 #include "config/builtin.h"
 #include "config/document.h"
-#include "config/field.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 

@@ -3,8 +3,6 @@
 #include "base/array.h"
 #include "machine/engine.h"
 
-#include <stdlib.h>
-
 #define X(constant, name) name,
 const char *const cs_gpu_counter_names[] = {CS_GPU_COUNTER_LIST(X) NULL};
 #undef X

@@ -3,8 +3,6 @@
 #include "base/array.h"
 #include "machine/engine.h"
 
-#include <stdlib.h>
-
 typedef struct {
     cs_thread_block threads;
     uint32_t ready, waiting; /* a bit for each warp; with neither, the place is free */

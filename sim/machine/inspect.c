@@ -1,7 +1,5 @@
 #include "machine/engine.h"
 
-#include <stdlib.h>
-
 const cs_config *cs_machine_config(const cs_machine *machine) {
     return &machine->config;
 }

@@ -4,7 +4,6 @@
 #define CS_MACHINE_INSPECT_H
 
 #include "coherence/messages.h"
-#include "config/machine.h"
 #include "machine/counters.h"
 
 typedef struct cs_machine cs_machine;

@@ -3,8 +3,6 @@
 #include "base/number.h"
 #include "machine/fast/fast.h"
 
-#include <stdlib.h>
-
 /* Searching this many caches on a miss is a third quicker than keeping a map of their lines. */
 enum { SEARCHED_CACHES = 8 };
 

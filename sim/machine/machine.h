@@ -4,7 +4,6 @@
 #define CS_MACHINE_MACHINE_H
 
 #include "machine/event.h"
-#include "machine/inspect.h"
 
 enum { CS_MAX_OBSERVERS = 8 };
 

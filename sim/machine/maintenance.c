@@ -1,8 +1,6 @@
 /* Cache maintenance, outside any reference: cleaning lines, invalidating them, and the like. */
 #include "machine/fast/fast.h"
 
-#include <stdlib.h>
-
 typedef void operation(cs_level *level, cs_cache *array, uint32_t slot, bool stalls);
 
 static void copy_back(cs_level *level, cs_cache *array, uint32_t slot, bool stalls) {

@@ -3,8 +3,6 @@
 #include "base/array.h"
 #include "machine/engine.h"
 
-#include <stdlib.h>
-
 static void notice(void *context, const cs_event *event) {
     cs_attribution *attribution = context;
     size_t site = attribution->machine->site;

@@ -3,8 +3,6 @@
 #include "base/array.h"
 #include "machine/engine.h"
 
-#include <stdlib.h>
-
 static void forget_lines(cs_contention *contention) {
     size_t cursor = 0;
     uint64_t key;

@@ -2,7 +2,6 @@
 #ifndef CS_OBSERVE_CONTENTION_H
 #define CS_OBSERVE_CONTENTION_H
 
-#include "base/map.h"
 #include "machine/machine.h"
 
 enum { CS_SHARING_CLASSES = 4, CS_MOST_USES = 1024 };

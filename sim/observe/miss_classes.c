@@ -3,8 +3,6 @@
 #include "machine/engine.h"
 #include "observe/sharing.h"
 
-#include <stdlib.h>
-
 struct cs_classifier {
     cs_machine *machine;
     cs_sharing *sharing; /* NULL if no core can take a line from another */

@@ -2,8 +2,6 @@
 
 #include "machine/engine.h"
 
-#include <stdlib.h>
-
 /* What one core has done with one line. A mask has a bit for each byte. */
 typedef struct {
     uint64_t lost;    /* a bit for each cache that another core loser, until it refills */

@@ -2,8 +2,6 @@
 
 #include "machine/engine.h"
 
-#include <stdlib.h>
-
 static void double_periods(cs_timeline *timeline, unsigned cache_count) {
     for (unsigned index = 0; index < cache_count; index++) {
         cs_period_counts *periods = timeline->periods[index];

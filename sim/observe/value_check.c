@@ -3,8 +3,6 @@
 #include "base/number.h"
 #include "machine/engine.h"
 
-#include <stdlib.h>
-
 struct cs_checker {
     cs_machine *machine;
     cs_check_result findings;

@@ -1,8 +1,6 @@
 /* --sharing: the contended lines, who uses which bytes of them, and what to do about it. */
 #include "report/report.h"
 
-#include <stdlib.h>
-
 enum { LINES_SHOWN = 5, LINES_IN_JSON = 1000, MOST_NAMES = 8, THREADS_SHOWN = 8, ADVICE_SHOWN = 3 };
 
 /* A line's uses, gathered. Threads are in order, and the rest the most blamed first. */

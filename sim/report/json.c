@@ -1,7 +1,5 @@
 #include "report/json.h"
 
-#include "base/number.h"
-
 void cs_json_set(json_t **object, const char *key, json_t *value) {
     if (json_object_set_new(*object, key, value) != 0) {
         json_decref(*object);

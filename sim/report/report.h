@@ -3,7 +3,6 @@
 #ifndef CS_REPORT_REPORT_H
 #define CS_REPORT_REPORT_H
 
-#include "report/json.h"
 #include "report/sites.h"
 #include "run/driver.h"
 #include "trace/stream.h"

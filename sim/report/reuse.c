@@ -1,8 +1,5 @@
 #include "report/reuse.h"
 
-#include "base/number.h"
-#include "report/table.h"
-
 #include <inttypes.h>
 
 enum { BAR_WIDTH = 30 };

@@ -1,7 +1,5 @@
 #include "report/sites.h"
 
-#include <stdlib.h>
-
 typedef struct {
     const cs_site *site;
     cs_grouping grouping;

@@ -1,9 +1,6 @@
 #include "report/table.h"
 
-#include "base/bits.h"
 #include "base/number.h"
-
-#include <stdlib.h>
 
 typedef struct {
     size_t width;

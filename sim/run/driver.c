@@ -1,7 +1,6 @@
 #include "run/driver.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
 static bool needs_core_count(const cs_config *config) {
     return !config->cores && cs_has_directory(config);

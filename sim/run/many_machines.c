@@ -7,8 +7,6 @@
 #include "base/thread_pool.h"
 #include "machine/fast/lru_stacks.h"
 
-#include <stdlib.h>
-
 /* Long enough that a machine's arrays stay in the processor's cache for most of its turn. */
 enum { BLOCK_RECORDS = 1 << 16 };
 

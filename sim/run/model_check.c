@@ -3,8 +3,6 @@
 #include "machine/engine.h"
 #include "run/driver.h"
 
-#include <stdlib.h>
-
 enum { WORD = 4, LINE = 2 * WORD, MOST_SITUATIONS = 200000 };
 
 /* A situation is the caches' states and dirty bits, and which words each holder has up to date.

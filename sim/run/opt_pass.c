@@ -1,9 +1,6 @@
 #include "run/opt_pass.h"
 
 #include "base/array.h"
-#include "base/map.h"
-
-#include <stdlib.h>
 
 struct cs_opt_pass {
     cs_machine *machine;

@@ -4,8 +4,6 @@
 #include "base/number.h"
 #include "config/machine.h"
 
-#include <stdlib.h>
-
 enum { FEWEST_SLOTS = 1024, SLOTS_PER_LINE = 8, LOOKAHEAD = 8 };
 
 typedef struct {

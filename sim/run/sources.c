@@ -1,7 +1,5 @@
 #include "run/sources.h"
 
-#include <stdlib.h>
-
 enum { TIMED_RECORDS_PER_TICK = 1 << 14 };
 
 static bool feed_in_order(cs_simulation *simulation, cs_stream *stream, cs_progress progress,

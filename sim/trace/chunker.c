@@ -1,7 +1,5 @@
 #include "trace/chunker.h"
 
-#include <string.h>
-
 static size_t whole_lines(const char *text, size_t length) {
     while (length > 0 && text[length - 1] != '\n') {
         length--;

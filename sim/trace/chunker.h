@@ -2,7 +2,6 @@
 #ifndef CS_TRACE_CHUNKER_H
 #define CS_TRACE_CHUNKER_H
 
-#include "base/encoding.h"
 #include "trace/decode.h"
 #include "trace/source.h"
 

@@ -1,7 +1,6 @@
 /* The AVX2 decoder. It finds line feeds 64 bytes at a time and converts an address in one go,
  * for lines laid out as programs write them. Any other line goes to the portable parser, which
  * therefore has the last word on what is valid. */
-#include "base/bits.h"
 #include "trace/decode.h"
 
 #if defined(__x86_64__) && defined(__GNUC__)

@@ -2,8 +2,6 @@
  * is reported in the terms of the right format, wherever it falls. */
 #include "trace/detect.h"
 
-#include <string.h>
-
 enum {
     NUS_LARGEST_COMPUTE = 0xFFFF,
     /* Among this many art records, a line of another format is a fault in an art trace. */

@@ -1,6 +1,5 @@
 #include "trace/format.h"
 
-#include "base/bits.h"
 #include "base/words.h"
 
 const cs_format *const cs_formats[] = {

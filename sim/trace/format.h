@@ -2,8 +2,6 @@
 #ifndef CS_TRACE_FORMAT_H
 #define CS_TRACE_FORMAT_H
 
-#include "base/error.h"
-#include "base/text.h"
 #include "trace/line.h"
 
 enum { CS_MAX_LINE_BYTES = 4096 };

@@ -2,8 +2,6 @@
 
 #include "base/number.h"
 
-#include <string.h>
-
 bool cs_span_is(cs_span span, const char *word) {
     for (; span.at < span.end && *word; span.at++, word++) {
         bool upper = *span.at >= 'A' && *span.at <= 'Z';

@@ -1,12 +1,10 @@
 #include "trace/reader.h"
 
-#include "base/bits.h"
 #include "trace/chunker.h"
 #include "trace/detect.h"
 #include "trace/pipeline.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { SAMPLE_BYTES = 1 << 16, RECORDED_PER_CHUNK = 1 << 14 };
 

@@ -1,11 +1,9 @@
 #include "trace/source.h"
 
-#include "base/bits.h"
 #include "trace/codec.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -2,8 +2,6 @@
 #include "config/builtin.h"
 #include "config/host.h"
 
-#include <string.h>
-
 static const cli_option config_options[] = {
     {"host", 0, NULL, "describe this computer's caches, or those of a CPU's sysfs FOLDER"},
     {0},

@@ -8,8 +8,6 @@
 #include "grade/tasks/coverage.h"
 #include "grade/warnings.h"
 
-#include <unistd.h>
-
 static const cli_option grade_options[] = {
     {"json", 0, NULL, "write JSON"},
     {"platform", 0, "NAME", "write for gradescope, prairielearn, autolab or vpl"},

@@ -1,4 +1,3 @@
-#include "base/number.h"
 #include "cachesim/commands.h"
 #include "cli/inputs.h"
 #include "report/report.h"

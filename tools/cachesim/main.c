@@ -1,4 +1,3 @@
-#include "base/bits.h"
 #include "base/file.h"
 #include "base/words.h"
 #include "cachesim/commands.h"

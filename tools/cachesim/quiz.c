@@ -1,12 +1,10 @@
 /* The `quiz` command. */
-#include "base/number.h"
 #include "cachesim/commands.h"
 #include "cli/console.h"
 #include "grade/quiz/handouts.h"
 #include "grade/warnings.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static const cli_option quiz_options[] = {
     {"roster", 0, "FILE", "the students: a CSV with a column of ids, or an id on each line"},

@@ -1,13 +1,9 @@
 #include "report/reuse.h"
-#include "base/number.h"
 #include "cachesim/commands.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "config/sweep/values.h"
 #include "page/page.h"
-#include "report/report.h"
-
-#include <stdlib.h>
 
 enum { DEFAULT_LINE = 64, MOST_DOUBLINGS = 64 };
 

@@ -2,7 +2,6 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "page/page.h"
-#include "report/report.h"
 #include "run/sources.h"
 
 static const cli_option run_options[] = {

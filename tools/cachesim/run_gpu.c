@@ -3,7 +3,6 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "page/page.h"
-#include "report/gpu/report.h"
 
 static bool read_options(const cli_args *args, cs_gpu_options *options, cs_error *error) {
     static const char *const for_cpus[] = {"warmup",  "per-core", "classify",

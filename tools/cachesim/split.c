@@ -1,11 +1,7 @@
 #include "tutor/split/split.h"
-#include "base/bits.h"
 #include "base/words.h"
 #include "cachesim/commands.h"
 #include "tutor/options.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { MOST_STATUS_BITS = 1024 };
 

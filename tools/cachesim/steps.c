@@ -3,11 +3,9 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "page/replay.h"
-#include "report/report.h"
 #include "tutor/steps/machine_options.h"
 #include "tutor/steps/report.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 #include "run/model_check.h"
 
-#include "base/number.h"
 #include "cachesim/commands.h"
 #include "cli/inputs.h"
 #include "config/override.h"

@@ -1,6 +1,5 @@
 #include "cli/console.h"
 
-#include "base/bits.h"
 #include "base/file.h"
 #include "base/host.h"
 #include "base/number.h"
@@ -8,9 +7,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { BAR_WIDTH = 30, BAR_LINE_WIDTH = 70 };
 

@@ -2,7 +2,6 @@
 #ifndef CLI_CONSOLE_H
 #define CLI_CONSOLE_H
 
-#include "base/output_file.h"
 #include "cli/options.h"
 #include "trace/stream.h"
 

@@ -3,9 +3,6 @@
 #include "base/number.h"
 #include "base/words.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { MAX_OPTIONS = 96, HELP_COLUMN = 26 };
 
 static const cli_option help_option = {"help", 'h', NULL, "show this help"};

@@ -1,12 +1,9 @@
 #include "grade/assignment.h"
 
-#include "base/words.h"
 #include "config/document.h"
 #include "grade/text.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 static const cs_field assignment_fields[] = {

@@ -3,8 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 grade_path grade_join(const char *folder, const char *name) {
     grade_path path;

@@ -1,18 +1,14 @@
 #include "grade/gradebook.h"
 
-#include "base/bits.h"
 #include "cli/console.h"
 #include "grade/submissions.h"
-#include "report/table.h"
 
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 typedef struct {
     char id[NAME_MAX + 1], entry[NAME_MAX + 1]; /* the entry is empty if nothing was handed in */

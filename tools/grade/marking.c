@@ -5,8 +5,6 @@
 #include "grade/text.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MOST_FEEDBACK_BYTES = 400000 };
 

@@ -1,14 +1,11 @@
 #include "grade/roster.h"
 
-#include "base/bits.h"
 #include "base/csv.h"
-#include "base/encoding.h"
 #include "base/words.h"
 #include "grade/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 enum { MOST_FIELDS = 256, MOST_TITLE_ROWS = 10, ABSENT = -1 };

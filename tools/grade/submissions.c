@@ -1,11 +1,9 @@
 #include "grade/submissions.h"
 
 #include "base/file.h"
-#include "base/words.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <string.h>
 #include <strings.h>
 
 static bool is_lone_file(const grade_attempt *attempt) {

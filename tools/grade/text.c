@@ -1,7 +1,5 @@
 #include "grade/text.h"
 
-#include "base/bits.h"
-
 enum { QUOTED_BYTES = 1500, QUOTED_LINES = 25 };
 
 char *grade_trim(char *text) {

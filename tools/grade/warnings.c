@@ -1,10 +1,7 @@
 #include "grade/warnings.h"
 
-#include "base/bits.h"
-#include "base/words.h"
 #include "grade/tasks/simulator_case.h"
 
-#include <string.h>
 #include <strings.h>
 
 /* As in configs/assignments/quiz. */

@@ -1,14 +1,10 @@
 #include "grade/yaml_fields.h"
 
-#include "base/bits.h"
 #include "base/number.h"
-#include "base/words.h"
 #include "config/override.h"
 #include "grade/files.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 

@@ -1,9 +1,6 @@
 #include "page/axis.h"
 
-#include "base/bits.h"
-
 #include <math.h>
-#include <stdio.h>
 
 static const double slack = 1e-9;
 

@@ -2,7 +2,6 @@
 #ifndef PAGE_AXIS_H
 #define PAGE_AXIS_H
 
-#include "base/number.h"
 #include "page/chart.h"
 
 /* `low`, `high` and `step` are exponents on a logarithmic scale. */

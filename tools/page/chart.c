@@ -1,7 +1,5 @@
 #include "page/chart.h"
 
-#include "base/bits.h"
-
 static json_t *append(json_t *array, json_t *value) {
     return json_array_append_new(array, value) == 0 ? value : NULL;
 }

@@ -1,5 +1,4 @@
 /* The page of a run on a GPU, and its roofline. */
-#include "base/number.h"
 #include "page/page.h"
 
 #include <math.h>

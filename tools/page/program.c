@@ -1,8 +1,5 @@
 /* A recorded program in a page: its counts by line and by variable, and its source. */
-#include "base/encoding.h"
 #include "page/page.h"
-
-#include <stdlib.h>
 
 enum {
     SOURCE_ROOM = 1000 * PAGE_KB,

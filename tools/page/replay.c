@@ -1,6 +1,5 @@
 #include "page/replay.h"
 
-#include "base/number.h"
 #include "tutor/steps/report.h"
 
 enum { MOST_FRAME_BYTES = 4000 * PAGE_KB, MOST_WARM_BYTES = 1000 * PAGE_KB };

@@ -1,5 +1,4 @@
 /* The page and the charts of `cachesim reuse`. */
-#include "base/number.h"
 #include "page/page.h"
 #include "report/sweep/results.h"
 

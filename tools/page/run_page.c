@@ -1,5 +1,4 @@
 /* The page of a run on a CPU. */
-#include "base/number.h"
 #include "page/page.h"
 
 enum { MOST_CORE_GROUPS = 16, MOST_CONTENDED_LINES = 12 };

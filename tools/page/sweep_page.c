@@ -1,8 +1,6 @@
 /* The page and the charts of a sweep. One of the things that vary runs along x, another tells the
  * lines of a chart apart, and the rest, if they make too many lines, tell charts apart. */
-#include "base/number.h"
 #include "cli/console.h"
-#include "config/sweep/plan.h"
 #include "page/page.h"
 #include "report/sweep/results.h"
 

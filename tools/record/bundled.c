@@ -1,9 +1,5 @@
 #include "record/bundled.h"
 
-#include "base/words.h"
-
-#include <string.h>
-
 /* Those listed as `carried` in build.am. */
 extern const cs_builtin_file carried_files[];
 

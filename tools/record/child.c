@@ -1,7 +1,5 @@
 #include "record/child.h"
 
-#include "base/bits.h"
-
 #include <sys/wait.h>
 #include <unistd.h>
 

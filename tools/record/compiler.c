@@ -3,8 +3,6 @@
 #include "base/process.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const struct {
     const char *name;

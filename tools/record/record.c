@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/number.h"
-#include "base/words.h"
 #include "cli/console.h"
 #include "record/bundled.h"
 #include "record/pthread/compile.h"

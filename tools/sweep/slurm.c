@@ -1,15 +1,12 @@
 /* A sweep as a Slurm job array. The folder of shards and the queue are its only state, so the same
  * command can always be given again, and then does only what is left. */
-#include "base/number.h"
 #include "base/process.h"
-#include "base/words.h"
 #include "cli/console.h"
 #include "sweep/sweep.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>

@@ -1,12 +1,10 @@
 #include "sweep/sweep.h"
 
-#include "base/number.h"
 #include "base/thread_pool.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -4,7 +4,6 @@
 #define SWEEP_SWEEP_H
 
 #include "cli/options.h"
-#include "config/sweep/plan.h"
 #include "report/sweep/shard.h"
 
 enum { SWEEP_MAX_RUNS = 50000, SWEEP_MAX_CACHES = 500000 };

@@ -1,10 +1,8 @@
 #include "tutor/amount.h"
 
-#include "base/bits.h"
 #include "base/words.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <strings.h>
 
 enum { LONGEST_AMOUNT = 63 };

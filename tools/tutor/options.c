@@ -1,9 +1,7 @@
 #include "tutor/options.h"
 
-#include "base/bits.h"
 #include "cli/console.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 const cli_option tutor_geometry_options[] = {

@@ -1,6 +1,5 @@
 #include "tutor/radix.h"
 
-#include "base/bits.h"
 #include "base/number.h"
 
 #include <ctype.h>

@@ -1,7 +1,5 @@
 #include "tutor/worksheet.h"
 
-#include "base/bits.h"
-
 bool tutor_sheet_wants(const tutor_sheet *sheet, const char *name) {
     return !sheet->only || strcmp(sheet->only, name) == 0;
 }

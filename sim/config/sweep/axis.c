@@ -4,7 +4,6 @@
 #include "config/machine.h"
 #include "config/override.h"
 
-#include <string.h>
 #include <strings.h>
 
 /* The names of the short options, and the other keys of a cache, stand for those of L1. */

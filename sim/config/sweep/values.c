@@ -1,13 +1,10 @@
 #include "config/sweep/values.h"
 
 #include "base/array.h"
-#include "base/bits.h"
 #include "base/number.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 static bool add(cs_values *values, const char *text, cs_error *error) {
     if (values->count == CS_MAX_VALUES) {

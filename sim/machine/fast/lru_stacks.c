@@ -3,8 +3,6 @@
 #include "machine/fast/stack_array.h"
 #include "machine/traffic.h"
 
-#include <stdlib.h>
-
 enum { PENDING_ACCESSES = 2048 };
 
 /* Moves the addresses near either end of memory, where programs and kernels lie, to below 2^59.

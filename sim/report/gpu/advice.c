@@ -1,5 +1,4 @@
 /* The lines of a CUDA program whose requests waste most, and what to do about each. */
-#include "base/number.h"
 #include "report/gpu/report.h"
 
 enum { MOST_ADVISED = 3, SLIGHT_WASTE = 32 };

@@ -1,6 +1,5 @@
 /* Tidy CSV: a row for each run and cache, and the same columns whatever the machine. */
 #include "report/sweep/results.h"
-#include "report/table.h"
 
 #include <inttypes.h>
 

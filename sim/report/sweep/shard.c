@@ -1,12 +1,8 @@
 #include "report/sweep/shard.h"
 
-#include "base/encoding.h"
-#include "base/number.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <zlib.h>
 
 enum { LARGEST_SHARD = 1 << 30 };

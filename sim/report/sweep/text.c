@@ -1,8 +1,5 @@
 /* The results of a sweep, as a person reads them. */
-#include "base/number.h"
-#include "config/sweep/plan.h"
 #include "report/sweep/results.h"
-#include "report/table.h"
 
 typedef enum { PLAIN, SIZE, ACCESSES, MISS_RATE } measure_form;
 

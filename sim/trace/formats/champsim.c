@@ -1,5 +1,4 @@
 /* ChampSim: 64 bytes an instruction, with its address, two stores and four loads. */
-#include "base/bits.h"
 #include "trace/format.h"
 
 enum { RECORD_BYTES = 64, STORES_AT = 16, LOADS_AT = 32 };

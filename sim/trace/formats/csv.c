@@ -1,6 +1,5 @@
 /* A spreadsheet's export: a header that names the columns, then a record a row. */
 #include "base/csv.h"
-#include "base/bits.h"
 #include "trace/format.h"
 
 enum { MAX_FIELDS = 64 };

@@ -1,5 +1,4 @@
 /* [core] op address [size], which also covers Dinero IV's extended din. */
-#include "base/bits.h"
 #include "trace/format.h"
 
 /* A kind's first spelling is the one that is written. */

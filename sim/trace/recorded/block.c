@@ -1,6 +1,5 @@
 #include "trace/recorded/block.h"
 
-#include <string.h>
 #include <zlib.h>
 
 enum { MAGIC_BYTES = 12, WORD_BYTES = 4, PREFIX_BYTES = 1 + WORD_BYTES };

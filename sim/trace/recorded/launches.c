@@ -1,7 +1,5 @@
 #include "trace/recorded/launches.h"
 
-#include <stdlib.h>
-
 bool cs_launch_has_valid_shape(const cs_launch *launch) {
     static const uint32_t most_blocks[] = {INT32_MAX, UINT16_MAX, UINT16_MAX};
     static const uint32_t most_threads[] = {1024, 1024, 64};

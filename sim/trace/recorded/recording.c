@@ -2,8 +2,6 @@
 
 #include "trace/recorded/lanes.h"
 
-#include <stdlib.h>
-
 struct cs_recording {
     cs_source *source;
     cs_symbols *symbols;

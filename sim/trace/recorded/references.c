@@ -1,10 +1,7 @@
 #include "trace/recorded/references.h"
 
 #include "base/array.h"
-#include "base/bits.h"
 #include "trace/recorded/symbols.h"
-
-#include <stdlib.h>
 
 /* What a correction holds, in this order. With no bit set it ends the block. */
 enum {

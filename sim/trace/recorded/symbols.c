@@ -1,11 +1,9 @@
 #include "trace/recorded/symbols.h"
 
 #include "base/array.h"
-#include "base/bits.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { LONGEST_STRING = 4096, LONGEST_SOURCE = 1 << 20, MOST_TEXTS = 256 };
 

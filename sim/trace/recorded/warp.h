@@ -4,7 +4,6 @@
 #ifndef CS_TRACE_RECORDED_WARP_H
 #define CS_TRACE_RECORDED_WARP_H
 
-#include "base/bits.h"
 #include "trace/recorded/block.h"
 
 enum {

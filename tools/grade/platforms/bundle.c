@@ -6,9 +6,6 @@
 #include "grade/platforms/zip.h"
 #include "grade/sandbox/hidden_paths.h"
 
-#include <string.h>
-#include <unistd.h>
-
 #define SOURCE "cachesim-source.tar.gz"
 
 /* The scripts under gradescope/, compiled in. */

@@ -3,8 +3,6 @@
 #include "grade/text.h"
 #include "tutor/radix.h"
 
-#include <string.h>
-
 static void add_escaped(const char *text, const char *specials, cs_text *out) {
     cs_text clean = {0};
     grade_add_clean(&clean, text, strlen(text), SIZE_MAX);

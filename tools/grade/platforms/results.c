@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 cs_string grade_show_points(double points) {
     return cs_string_of("%.12g", round(points * 1e6) / 1e6);

@@ -2,7 +2,6 @@
 #ifndef GRADE_PLATFORMS_RESULTS_H
 #define GRADE_PLATFORMS_RESULTS_H
 
-#include "base/number.h"
 #include "grade/marking.h"
 #include "report/json.h"
 

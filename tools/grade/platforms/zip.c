@@ -1,7 +1,6 @@
 /* The layout is that of PKWARE's APPNOTE.TXT, section 4.3. */
 #include "grade/platforms/zip.h"
 
-#include <string.h>
 #include <zlib.h>
 
 enum {

@@ -1,15 +1,12 @@
 #include "grade/quiz/answer_match.h"
 
 #include "base/array.h"
-#include "base/bits.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "tutor/radix.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #define DECIMAL "0123456789"

@@ -1,11 +1,9 @@
 #include "grade/quiz/answer_sheet.h"
 
-#include "base/bits.h"
 #include "base/encoding.h"
 #include "grade/text.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 enum { MOST_REMARK_BYTES = 1000 };
 

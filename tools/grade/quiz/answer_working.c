@@ -1,12 +1,10 @@
 /* An answer with more round it: working, a transition, brackets or a full stop. Whatever is added
  * must be true of the cell, so that neither a hedge nor a contradiction scores. */
-#include "base/text.h"
 #include "grade/quiz/answer_match.h"
 #include "grade/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
-#include <string.h>
 
 static const char *const arrows[] = {"-->", "->", "=>", "\xE2\x86\x92", " to ", NULL};
 static const char *const equals[] = {"=", "\xE2\x89\x88", NULL};

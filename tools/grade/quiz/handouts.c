@@ -3,8 +3,6 @@
 #include "grade/platforms/results.h"
 #include "grade/text.h"
 
-#include <string.h>
-
 /* pdfLaTeX stops at a letter that it has no font for, and names have all sorts. */
 static const char latex_start[] =
     "\\documentclass{article}\n"

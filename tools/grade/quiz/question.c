@@ -5,8 +5,6 @@
 
 #include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 static const char *const credits[] = {"cells", "until-mistake", "all", NULL};
 

@@ -1,16 +1,12 @@
 /* Questions that differ from student to student. A topic is the YAML of a fixed question, in which
  * <a|b> is a choice and <1..9> a range. Students' sheets follow from these, so they must not
  * change. */
-#include "base/number.h"
-#include "base/words.h"
 #include "config/document.h"
 #include "grade/quiz/question.h"
-#include "run/driver.h"
 #include "run/sources.h"
 #include "tutor/steps/sequence.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { MOST_TRIES = 5000, SMALL_TAGS = 32, OTHER_LINES = 2, COHERENCE_STEPS = 8 };
 

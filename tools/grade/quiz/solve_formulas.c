@@ -1,6 +1,4 @@
 /* Questions that split and calc answer. */
-#include "base/bits.h"
-#include "base/words.h"
 #include "grade/quiz/question.h"
 #include "tutor/calc/solver.h"
 #include "tutor/radix.h"

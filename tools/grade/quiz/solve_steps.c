@@ -1,13 +1,10 @@
 /* Questions that are a table, with a row for each reference. */
-#include "base/words.h"
 #include "grade/quiz/question.h"
 #include "grade/tasks/coverage.h"
 #include "grade/text.h"
 #include "tutor/steps/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <strings.h>
 
 enum { TAG, SET, RESULT, KIND, REPLACED, WRITEBACK, STATES, BUS, SOURCE, VALUE };
 

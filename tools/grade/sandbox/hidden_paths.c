@@ -3,10 +3,6 @@
 #include "cli/console.h"
 #include "grade/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
 grade_path grade_own_path(void) {
     return grade_resolve("/proc/self/exe");
 }

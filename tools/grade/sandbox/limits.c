@@ -1,4 +1,3 @@
-#include "base/bits.h"
 #include "grade/sandbox/isolation.h"
 
 #include <dirent.h>
@@ -6,9 +5,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum { TICK_MILLISECONDS = 20 };
 

@@ -6,10 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 enum { OUTPUT, ERRORS, REPORT, PIPES, REPORT_FD = 3, MOST_INHERITED = 1024 };
 

@@ -1,13 +1,9 @@
 /* A task of questions, which a student answers in a text file. */
 #include "grade/tasks/answers.h"
 
-#include "base/bits.h"
-#include "base/number.h"
 #include "grade/submissions.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 enum { TELL_MISTAKES, TELL_ANSWERS, TELL_MARKS, MOST_ROWS_TOLD = 8 };

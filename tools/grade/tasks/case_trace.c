@@ -1,11 +1,8 @@
 #include "grade/tasks/case_trace.h"
 
 #include "base/array.h"
-#include "base/encoding.h"
 #include "base/file.h"
 #include "grade/text.h"
-#include "trace/reader.h"
-#include "trace/source.h"
 
 #include <errno.h>
 #include <fcntl.h>

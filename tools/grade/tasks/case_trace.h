@@ -5,7 +5,6 @@
 
 #include "base/random.h"
 #include "run/sources.h"
-#include "trace/format.h"
 
 enum { GRADE_MOST_TRACE_BYTES = 64 << 20 };
 

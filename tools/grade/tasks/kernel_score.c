@@ -1,6 +1,5 @@
 #include "grade/tasks/kernel_score.h"
 
-#include "base/words.h"
 #include "grade/text.h"
 #include "report/gpu/report.h"
 #include "run/sources.h"

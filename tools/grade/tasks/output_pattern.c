@@ -4,7 +4,6 @@
 #include "base/words.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <strings.h>
 
 #define COUNT "{}"

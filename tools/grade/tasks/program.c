@@ -1,8 +1,6 @@
 #include "grade/tasks/program.h"
 
-#include "base/bits.h"
 #include "base/number.h"
-#include "base/words.h"
 #include "grade/submissions.h"
 #include "grade/text.h"
 
@@ -10,7 +8,6 @@
 #include <fnmatch.h>
 #include <math.h>
 #include <signal.h>
-#include <unistd.h>
 
 enum { MOST_FILES = 1000, MOST_BYTES = 32 << 20 };
 

@@ -1,7 +1,5 @@
 #include "grade/tasks/shrink.h"
 
-#include "base/bits.h"
-
 typedef struct {
     cs_text *trace;
     size_t lines;

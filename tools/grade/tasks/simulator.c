@@ -1,5 +1,4 @@
 /* A task in which a student's own simulator must count as ours does. */
-#include "base/number.h"
 #include "grade/tasks/output_pattern.h"
 #include "grade/tasks/program.h"
 #include "grade/tasks/shrink.h"
@@ -8,7 +7,6 @@
 #include "tutor/steps/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
     MOST_SHRUNK = 2,

@@ -6,7 +6,6 @@
 #include "grade/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { MOST_DRAWN = 1000000, USUAL_ADDRESS_BITS = 32, FEWEST_ADDRESS_BITS = 16 };
 

@@ -1,7 +1,5 @@
 #include "record/cuda/build.h"
 
-#include "base/bits.h"
-#include "base/words.h"
 #include "record/bundled.h"
 #include "record/compiler.h"
 #include "record/cuda/chevrons.h"
@@ -9,7 +7,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,10 +1,8 @@
 /* What binutils and ptxas know: host lines, readable names and register counts. */
 #include "record/cuda/session.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MOST_ORIGINS_SOUGHT = 256, NAMES_AT_ONCE = 256 };
 

@@ -5,7 +5,6 @@
 #include "record/cuda/session.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static uint32_t lack_memory(cuda_session *session) {
     gpu_give_up(&session->device, "out of memory");

@@ -2,8 +2,6 @@
 
 #include "base/array.h"
 
-#include <stdlib.h>
-
 enum { GRANULE = 16, SLAB = 1 << 20, PAGE = 4096, FRAME_RECORD = 16, FRAME_ARRAYS = 8 };
 enum { VERSIONS = 256, MOST_MARKS = 256, CALLERS_TRIED = 16, FIRST_STACK_BYTES = 8 << 20 };
 

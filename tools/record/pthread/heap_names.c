@@ -1,7 +1,6 @@
 #include "record/pthread/heap_names.h"
 
 #include <ctype.h>
-#include <string.h>
 
 enum { MOST_NAME_BYTES = 79 };
 

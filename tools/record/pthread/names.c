@@ -3,8 +3,6 @@
 
 #include "record/pthread/heap_names.h"
 
-#include <stdio.h>
-
 /* Keys of the variables that are named by code; the others' are pointers, and so smaller. */
 #define FRAME_KEY (UINT64_C(1) << 63)
 #define BLOCK_KEY (UINT64_C(1) << 62)

@@ -6,8 +6,6 @@
 #include "record/pthread/events.h"
 #include "trace/recorded/symbols.h"
 
-#include <string.h>
-
 typedef struct program program;
 
 typedef struct {

@@ -3,8 +3,6 @@
 #include "record/pthread/address_map.h"
 #include "trace/recorded/references.h"
 
-#include <stdlib.h>
-
 enum {
     SHORTCUT_BITS = 12,
     BATCH = 1024,

@@ -4,9 +4,7 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     const char *at;

@@ -1,10 +1,8 @@
 /* From the names and words of a question to the givens of a calculation. */
-#include "base/bits.h"
 #include "base/words.h"
 #include "tutor/calc/solver.h"
 
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_NAMES = 64 };
 

@@ -1,7 +1,6 @@
 #include "tutor/calc/report.h"
 
 #include <math.h>
-#include <string.h>
 
 static cs_string show_result(const tutor_calculation *sum, unsigned index) {
     const tutor_result *result = &sum->results[index];

@@ -2,7 +2,6 @@
  * to something known, bisection finds the values that fit. */
 #include "tutor/calc/solver.h"
 
-#include "base/bits.h"
 #include "tutor/calc/formula.h"
 
 #include <math.h>

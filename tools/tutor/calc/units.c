@@ -1,12 +1,9 @@
 #include "tutor/calc/units.h"
 
-#include "base/bits.h"
 #include "tutor/amount.h"
 
 #include <ctype.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 /* Sizes of 0 cannot be converted. */

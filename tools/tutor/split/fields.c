@@ -1,7 +1,5 @@
 #include "tutor/split/fields.h"
 
-#include "base/bits.h"
-
 int tutor_field_bits(const tutor_geometry *geometry, unsigned field) {
     const unsigned edges[] = {TUTOR_MEMORY, TUTOR_WAY, TUTOR_LINE, geometry->unit};
     return tutor_bits(geometry, edges[field + 1], edges[field]);

@@ -1,6 +1,5 @@
 #include "tutor/split/geometry.h"
 
-#include "base/bits.h"
 #include "base/words.h"
 
 #include <stdio.h>

@@ -1,8 +1,6 @@
 /* A split as JSON. */
 #include "tutor/split/split.h"
 
-#include <stdio.h>
-
 cs_string tutor_mapping_name(const tutor_geometry *geometry) {
     uint64_t ways = tutor_count(geometry, TUTOR_WAY, TUTOR_CACHE);
     cs_string name = {""};

@@ -1,5 +1,4 @@
 /* A split for people: the geometry, its working, and each address drawn as fields. */
-#include "base/bits.h"
 #include "tutor/split/split.h"
 
 enum { MOST_DRAWN = 4, BOX_ROWS = 4 };

@@ -1,4 +1,3 @@
-#include "base/number.h"
 #include "tutor/steps/report.h"
 
 #include <inttypes.h>

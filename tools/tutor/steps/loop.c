@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MOST_DEPTH = 64, MOST_IDLE_WORK = 1 << 22, WORK_PER_REFERENCE = 64, MOST_ARRAY_BITS = 48 };
 

@@ -5,8 +5,6 @@
 #include "config/override.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 static bool is_named(const cli_given *given, const char *name) {

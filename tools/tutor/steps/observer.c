@@ -2,8 +2,6 @@
 
 #include "base/array.h"
 
-#include <stdlib.h>
-
 enum { MOST_KEPT_BYTES = 1 << 28 };
 
 struct tutor_observer {

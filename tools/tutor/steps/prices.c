@@ -1,6 +1,5 @@
 #include "tutor/steps/prices.h"
 
-#include "base/bits.h"
 #include "base/number.h"
 #include "base/words.h"
 

@@ -3,8 +3,6 @@
 #include "base/array.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 void tutor_sequence_free(tutor_sequence *sequence) {
     free(sequence->preload.items);

@@ -2,7 +2,6 @@
 #ifndef TUTOR_STEPS_SEQUENCE_H
 #define TUTOR_STEPS_SEQUENCE_H
 
-#include "base/map.h"
 #include "config/machine.h"
 #include "trace/ref.h"
 #include "tutor/radix.h"

@@ -3,8 +3,6 @@
 #include "report/report.h"
 #include "tutor/steps/observer.h"
 
-#include <stdlib.h>
-
 /* Following values takes eight bytes for each byte that is touched. */
 enum { MOST_CHECKED_ITEMS = 1 << 16 };
 

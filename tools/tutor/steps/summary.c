@@ -1,10 +1,8 @@
 /* What surrounds the table of steps: the conventions, the totals and the final contents. */
-#include "base/number.h"
 #include "report/report.h"
 #include "tutor/steps/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { MOST_TOTALS = 24 + 2 * CS_MAX_CACHES, MOST_CONTENTS = 64, MOST_ASKED_CONTENTS = 1 << 20 };
 

@@ -1,6 +1,5 @@
 /* The table with a row for each step. One function lays out a row, headings and cells together, so
  * that the two cannot drift apart. */
-#include "base/number.h"
 #include "tutor/steps/report.h"
 
 #include <inttypes.h>

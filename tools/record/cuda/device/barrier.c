@@ -4,8 +4,6 @@
  * earns a warning. A thread that goes round the barrier and works on beyond it is a fault. */
 #include "record/cuda/device/warp.h"
 
-#include <stdlib.h>
-
 static const char advice[] =
     "Every thread of a block must reach the same __syncthreads():\ntake it "
     "out of the if, or the loop, that only some of them run.";

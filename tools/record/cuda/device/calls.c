@@ -2,8 +2,6 @@
 #include "base/array.h"
 #include "record/cuda/device/warp.h"
 
-#include <stdlib.h>
-
 enum { MOST_DEPTH = 1024, FRAME_ALIGNMENT = 16, MOST_REGISTER_BYTES = 1 << 26 };
 
 static bool reserve_stack(gpu_warp *warp, uint32_t top) {

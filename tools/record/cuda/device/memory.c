@@ -6,10 +6,8 @@
 #include "record/cuda/ptx/module.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 /* The wide gap is no less than any system's page, so that the host can be let into one region. */
 enum { WIDE_GAP = 1 << 16, HEAP_GAP = 256, PAGE = 4096 };

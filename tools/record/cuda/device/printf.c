@@ -1,8 +1,6 @@
 /* printf in a kernel. The arguments lie in a buffer, each aligned to its own size. */
 #include "record/cuda/device/warp.h"
 
-#include <stdlib.h>
-
 enum { LONGEST_STRING = 1 << 20, WIDEST_FIELD = 4096 };
 
 typedef struct {

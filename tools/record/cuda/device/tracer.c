@@ -1,7 +1,5 @@
 #include "record/cuda/device/tracer.h"
 
-#include <stdlib.h>
-
 gpu_tracer *gpu_tracer_new(cs_output *output, cs_symbols *symbols, uint64_t limit) {
     gpu_tracer *tracer = calloc(1, sizeof *tracer);
     cs_pattern *patterns = calloc(CS_MAX_PATTERNS, sizeof *patterns);

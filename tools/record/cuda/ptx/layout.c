@@ -3,8 +3,6 @@
  * ahead, so a warp reconverges at the first place where its paths meet. */
 #include "record/cuda/ptx/parser.h"
 
-#include <stdlib.h>
-
 enum { NONE = -1, TAKEN = 0, NEXT = 1 };
 
 typedef struct {

@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 bool ptx_fail(ptx_parser *parser, const char *format, ...) {
     if (!parser->failed) {

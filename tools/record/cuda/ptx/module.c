@@ -2,8 +2,6 @@
 
 #include "base/array.h"
 
-#include <stdlib.h>
-
 void *ptx_allocate(ptx_module *module, size_t bytes) {
     bool ok = CS_APPEND(module->owned, module->owned_count, calloc(1, cs_max(bytes, 1)));
     return ok ? module->owned[module->owned_count - 1] : NULL;

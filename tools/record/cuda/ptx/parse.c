@@ -2,8 +2,6 @@
 #include "base/array.h"
 #include "record/cuda/ptx/parser.h"
 
-#include <stdlib.h>
-
 enum { MOST_PARAMETERS = 1024 };
 
 bool ptx_is_system_path(const char *path) {

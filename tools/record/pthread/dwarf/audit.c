@@ -1,6 +1,5 @@
 /* Looks in a built program for whatever its recording would get wrong in silence. */
 #define _GNU_SOURCE
-#include "base/bits.h"
 #include "record/pthread/dwarf/tables.h"
 
 static const struct {

@@ -1,10 +1,8 @@
 /* One walk over the debug information, which lists the functions and where the variables lie. */
-#include "base/bits.h"
 #include "record/pthread/dwarf/tables.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { DEEPEST_SCOPE = 200, WIDEST_HOOK = 16 };

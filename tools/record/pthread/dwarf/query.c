@@ -1,5 +1,4 @@
 /* From a pc to the source, and from an address to a variable. */
-#include "base/bits.h"
 #include "record/pthread/dwarf/tables.h"
 
 enum { DEEPEST_INLINING = 64 };
