@@ -1,5 +1,4 @@
-/* A function that can fail returns false or NULL, and fills in an error. Only a program prints one.
- */
+/* A function that can fail returns false or NULL, and fills in an error. Only programs print. */
 #ifndef CS_BASE_ERROR_H
 #define CS_BASE_ERROR_H
 

@@ -147,12 +147,8 @@ cs_string cs_show_address(uint64_t address) {
 }
 
 cs_string cs_show_percent(uint64_t part, uint64_t whole) {
-    cs_string shown = {"-"};
-    if (whole != 0) {
-        double percent = 100.0 * (double)part / (double)whole;
-        /* A few misses must not read as none. */
-        int decimals = part != 0 && percent < 0.01 ? 5 : 2;
-        shown = cs_string_of("%.*f%%", decimals, percent);
-    }
-    return shown;
+    double percent = whole ? 100.0 * (double)part / (double)whole : 0;
+    /* A few misses must not read as none. */
+    return whole ? cs_string_of("%.*f%%", part && percent < 0.01 ? 5 : 2, percent)
+                 : (cs_string){"-"};
 }

@@ -10,18 +10,18 @@
 
 extern char **environ;
 
-bool cs_process_exists(const char *program) {
-    bool found = strchr(program, '/') && access(program, X_OK) == 0;
-    cs_text path = {0};
-    for (const char *at = getenv("PATH"); at && *at && !found; at += *at == ':') {
-        int length = (int)strcspn(at, ":");
-        cs_text_truncate(&path, 0);
-        cs_text_printf(&path, "%.*s/%s", length, at, program);
-        found = access(cs_text_string(&path), X_OK) == 0;
-        at += length;
+cs_string cs_process_find(const char *name) {
+    if (strchr(name, '/')) {
+        return cs_string_of("%s", access(name, X_OK) == 0 ? name : "");
     }
-    cs_text_free(&path);
-    return found;
+    for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
+        cs_string path = cs_string_of("%.*s/%s", (int)strcspn(at, ":"), at, name);
+        if (access(path.text, X_OK) == 0) {
+            return path;
+        }
+        at += strcspn(at, ":");
+    }
+    return (cs_string){""};
 }
 
 static void add_environment(const cs_words *settings, cs_words *environment) {

@@ -7,8 +7,12 @@
 
 #include <sys/types.h>
 
-/* Whether the program is on PATH. */
-bool cs_process_exists(const char *program);
+/* Where the program is on PATH, or empty. */
+cs_string cs_process_find(const char *name);
+
+static inline bool cs_process_exists(const char *name) {
+    return *cs_process_find(name).text;
+}
 
 /* What a shell makes of a status from waitpid: the exit status, or 128 + N after signal N. */
 int cs_process_exit_status(int status);

@@ -62,7 +62,9 @@ cs_cache *cs_cache_new(const cs_cache_shape *shape) {
     cache->status = zeros(slots, 1, &ok);
     cache->order = zeros(shape->sets, packed ? sizeof *cache->order : 0, &ok);
     cache->set_states = zeros(1, shape->sets * cache->set_stride + 1, &ok);
-    cache->cache_state = zeros(1, shape->policy->cache_bytes, &ok);
+    cache->view = (cachesim_cache_set){
+        .ways = shape->ways, .context = shape->policy->context, .random = &cache->random.state};
+    cache->view.cache_state = zeros(1, shape->policy->cache_bytes, &ok);
     cache->sectors = zeros(slots, shape->has_sectors ? sizeof *cache->sectors : 0, &ok);
     cache->writers = zeros(slots, shape->has_writers, &ok);
     cache->recent = zeros(shape->sets, shape->has_recent ? 2 * sizeof *cache->recent : 0, &ok);
@@ -84,7 +86,7 @@ void cs_cache_free(cs_cache *cache) {
     free(cache->status);
     free(cache->order);
     free(cache->set_states);
-    free(cache->cache_state);
+    free(cache->view.cache_state);
     free(cache->sectors);
     free(cache->writers);
     free(cache->recent);
@@ -105,8 +107,8 @@ CS_INLINE cs_removed take_out(cs_cache *cache, const cachesim_cache_set *view, u
 
 cs_removed cs_cache_remove(cs_cache *cache, uint32_t set, uint32_t slot) {
     assert(cache->partial_tags[slot]);
-    cachesim_cache_set view = cs_cache_view(cache, set);
-    cs_removed removed = take_out(cache, &view, slot - set * cache->ways);
+    const cachesim_cache_set *view = cs_cache_view(cache, set);
+    cs_removed removed = take_out(cache, view, slot - set * cache->ways);
     if (cache->tag_table) {
         cs_tag_table_vacate(cache->tag_table, set, slot);
     }
@@ -118,24 +120,23 @@ cs_removed cs_cache_remove(cs_cache *cache, uint32_t set, uint32_t slot) {
 
 void cs_cache_touch_by_policy(cs_cache *cache, uint32_t set, uint32_t slot,
                               const cachesim_access *access) {
-    cachesim_cache_set view = cs_cache_view(cache, set);
-    cache->policy->hit(&view, slot - set * cache->ways, access);
+    cache->policy->hit(cs_cache_view(cache, set), slot - set * cache->ways, access);
 }
 
 uint32_t cs_cache_claim_by_policy(cs_cache *cache, uint32_t set, uint64_t line,
                                   const cachesim_access *access, cs_removed *victim) {
-    cachesim_cache_set view = cs_cache_view(cache, set);
+    const cachesim_cache_set *view = cs_cache_view(cache, set);
     uint32_t base = set * cache->ways;
     uint32_t slot = cache->tag_table ? cs_tag_table_take_vacancy(cache->tag_table, set)
                                      : cs_cache_narrow_vacancy(cache, set);
     if (slot == CS_NO_SLOT) {
-        uint32_t way = cache->policy->victim(&view, access);
+        uint32_t way = cache->policy->victim(view, access);
         if (CS_UNLIKELY(way >= cache->ways)) {
             cache->policy_failed = true;
             way = 0;
         }
         slot = base + way;
-        *victim = take_out(cache, &view, way);
+        *victim = take_out(cache, view, way);
     } else {
         *victim = (cs_removed){0};
     }
@@ -143,7 +144,7 @@ uint32_t cs_cache_claim_by_policy(cs_cache *cache, uint32_t set, uint64_t line,
         cs_tag_table_add(cache->tag_table, line, slot);
     }
     if (cache->policy->fill) {
-        cache->policy->fill(&view, slot - base, access);
+        cache->policy->fill(view, slot - base, access);
     }
     cs_cache_occupy(cache, set, slot, line);
     return slot;
@@ -161,8 +162,8 @@ void cs_cache_restore(cs_cache *cache, uint32_t slot, const cs_removed *removed)
 
 uint32_t cs_cache_list(cs_cache *cache, uint32_t set, uint32_t *slots) {
     if (!cache->order && cache->policy->order) {
-        cachesim_cache_set view = cs_cache_view(cache, set);
-        uint32_t count = cache->policy->order(&view, slots);
+        const cachesim_cache_set *view = cs_cache_view(cache, set);
+        uint32_t count = cache->policy->order(view, slots);
         for (uint32_t i = 0; i < count; i++) {
             slots[i] += set * cache->ways;
         }

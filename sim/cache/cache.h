@@ -51,14 +51,14 @@ typedef struct {
     const cachesim_policy *policy;
     char *set_states; /* the policy's: each set's own, and then that of its ways */
     size_t set_stride, ways_offset;
-    void *cache_state;
+    cachesim_cache_set view;
     cs_random random;
     bool policy_failed; /* it has named a victim that is no way */
 
     cs_sectors *sectors; /* optional */
     uint8_t *writers;    /* optional: the core that made each line dirty */
 
-    /* Optional, for machine/fast/filter.h, which fills it. Any change to a set clears its two. */
+    /* Optional, for machine/fast/filter.c, which fills it. Any change to a set clears its two. */
     uint64_t *recent;
 } cs_cache;
 
@@ -83,16 +83,13 @@ void cs_cache_touch_by_policy(cs_cache *cache, uint32_t set, uint32_t slot,
 uint32_t cs_cache_claim_by_policy(cs_cache *cache, uint32_t set, uint64_t line,
                                   const cachesim_access *access, cs_removed *victim);
 
-/* A set as its policy sees it. */
-CS_INLINE cachesim_cache_set cs_cache_view(cs_cache *cache, uint32_t set) {
+/* A set as its policy sees it, until the next call. */
+CS_INLINE const cachesim_cache_set *cs_cache_view(cs_cache *cache, uint32_t set) {
     char *state = cache->set_states + set * cache->set_stride;
-    return (cachesim_cache_set){set,
-                                cache->ways,
-                                state + cache->ways_offset,
-                                state,
-                                cache->cache_state,
-                                cache->policy->context,
-                                &cache->random.state};
+    cache->view.index = set;
+    cache->view.set_state = state;
+    cache->view.way_state = state + cache->ways_offset;
+    return &cache->view;
 }
 
 CS_INLINE uint32_t cs_cache_set(const cs_cache *cache, uint64_t line) {

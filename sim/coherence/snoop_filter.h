@@ -1,6 +1,5 @@
 /* A snoop filter: which cores have each cached line. On a real bus every cache snoops every
- * command; asking only those that would react gives the same result, however many cores there are.
- */
+ * command; asking only those that would react gives the same result, on any number of cores. */
 #ifndef CS_COHERENCE_SNOOP_FILTER_H
 #define CS_COHERENCE_SNOOP_FILTER_H
 

@@ -196,13 +196,14 @@ static cs_node *parse(const char *bytes, size_t length, const char *origin, bool
 static void expand_tabs(const char *from, cs_text *to) {
     /* Where some lines start with spaces, the tabs stand for eight; else for one level. */
     size_t tab = strstr(from, "\n  ") ? 8 : 2;
-    for (bool indenting = true; *from; from++) {
-        if (*from == '\t') {
-            cs_text_repeat(to, ' ', indenting ? tab : 1);
-        } else {
-            indenting = *from == '\n' || (indenting && *from == ' ');
-            cs_text_append(to, from, 1);
+    bool indenting = true;
+    for (size_t length; *from; from += length + (from[length] != '\0')) {
+        length = strcspn(from, "\t");
+        cs_text_append(to, from, length);
+        for (size_t i = 0; from[length] && i < length; i++) {
+            indenting = from[i] == '\n' || (indenting && from[i] == ' ');
         }
+        cs_text_repeat(to, ' ', !from[length] ? 0 : indenting ? tab : 1);
     }
 }
 

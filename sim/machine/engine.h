@@ -149,8 +149,7 @@ void cs_release(cs_level *level, const cs_removed *removed, cs_put put);
 /* An inclusive cache takes back the copies of a line above it. True if one was dirty. */
 bool cs_back_invalidate(cs_level *level, uint64_t line, bool stalls);
 
-/* An exclusive cache takes a victim from above, and gives up a line that has filled a cache above.
- */
+/* An exclusive cache takes a victim from above, and gives up a line that has moved up. */
 void cs_hand_down(const cs_eviction *victim, bool stalls);
 void cs_move_up(cs_level *level, const cs_request *fill, uint64_t line);
 

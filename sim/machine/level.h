@@ -67,7 +67,7 @@ CS_INLINE uint32_t cs_allocate(cs_level *level, const cs_request *request, cs_lo
     cachesim_access access = cs_access_of(level, request);
     uint32_t slot =
         cs_cache_claim(level->cache, absent.set, absent.line, &access, &victim->removed);
-    if (CS_UNLIKELY(level->cache->policy_failed)) {
+    if (CS_UNLIKELY(!level->cache->order) && level->cache->policy_failed) {
         cs_machine_fail(level->machine, "the policy of %s named a victim that is none of its ways",
                         level->config->name);
     }

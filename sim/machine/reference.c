@@ -28,12 +28,8 @@ CS_INLINE void run_request(cs_level *level, const cs_request *request, bool is_f
     assert(!core->evictions);
 }
 
-/* Every address that a cache sees passes here, and lies within one line. */
-static void access_line(cs_level *level, unsigned kind, uint64_t address, uint64_t size,
-                        bool is_first) {
-    if (level->core->fast.batches && cs_batch_access(level, kind, address, size)) {
-        return;
-    }
+static void run_demand(cs_level *level, unsigned kind, uint64_t address, uint64_t size,
+                       bool is_first) {
     cs_demand demand = {0};
     cs_request request = {
         .address = address,
@@ -44,6 +40,14 @@ static void access_line(cs_level *level, unsigned kind, uint64_t address, uint64
     };
     demand.request = &request;
     run_request(level, &request, is_first, !cs_is_uncached(level->machine, address));
+}
+
+/* Every address that a cache sees passes here, and lies within one line. */
+CS_INLINE void access_line(cs_level *level, unsigned kind, uint64_t address, uint64_t size,
+                           bool is_first) {
+    if (!level->core->fast.batches || !cs_batch_access(level, kind, address, size)) {
+        run_demand(level, kind, address, size, is_first);
+    }
 }
 
 void cs_machine_access(cs_level *level, unsigned kind, uint64_t address, unsigned size) {

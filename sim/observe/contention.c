@@ -54,7 +54,7 @@ static void follow_line(cs_contention *contention, uint64_t number) {
     }
 }
 
-/* The classifier observes first, so its miss_class on an upgrade comes before the access ends. */
+/* The classifier observes first, so its class for an upgrade comes before the access ends. */
 static void notice(void *context, const cs_event *event) {
     cs_contention *contention = context;
     if (event->type == CS_EVENT_BEGIN) {

@@ -6,12 +6,13 @@
 struct cs_classifier {
     cs_machine *machine;
     cs_sharing *sharing; /* NULL if no core can take a line from another */
-    cs_shadow shadows[CS_MAX_CORES][CS_MAX_CACHES];
+    cs_shadow shadows[]; /* for each core, one for each cache */
 };
 
 static cs_shadow *shadow_of(cs_classifier *classifier, const cs_level *level) {
     const cs_cache_config *config = level->config;
-    cs_shadow *own = &classifier->shadows[config->shared ? 0 : level->core->id][level->index];
+    unsigned core = config->shared ? 0 : level->core->id;
+    cs_shadow *own = &classifier->shadows[core * level->machine->config.cache_count + level->index];
     if (CS_UNLIKELY(!own->tags)) {
         uint32_t lines = config->sets * config->ways;
         bool no_tree = config->policy == &cs_plru_policy && !cs_is_power_of_two(lines);
@@ -88,7 +89,9 @@ static void notice(void *context, const cs_event *event) {
 }
 
 cs_classifier *cs_classifier_new(cs_machine *machine) {
-    cs_classifier *classifier = calloc(1, sizeof *classifier);
+    size_t count = (machine->config.cores ? machine->config.cores : CS_MAX_CORES) *
+                   machine->config.cache_count;
+    cs_classifier *classifier = calloc(1, sizeof *classifier + count * sizeof(cs_shadow));
     if (!classifier) {
         return NULL;
     }
@@ -116,11 +119,10 @@ void cs_classifier_free(cs_classifier *classifier) {
     if (!classifier) {
         return;
     }
-    for (unsigned core = 0; core < classifier->machine->core_count; core++) {
-        for (unsigned index = 0; index < classifier->machine->config.cache_count; index++) {
-            cs_cache_free(classifier->shadows[core][index].tags);
-            cs_map_free(&classifier->shadows[core][index].seen);
-        }
+    const cs_machine *machine = classifier->machine;
+    for (size_t i = 0; i < machine->core_count * machine->config.cache_count; i++) {
+        cs_cache_free(classifier->shadows[i].tags);
+        cs_map_free(&classifier->shadows[i].seen);
     }
     cs_sharing_free(classifier->sharing);
     free(classifier);

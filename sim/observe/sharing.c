@@ -4,7 +4,7 @@
 
 /* What one core has done with one line. A mask has a bit for each byte. */
 typedef struct {
-    uint64_t lost;    /* a bit for each cache that another core loser, until it refills */
+    uint64_t lost; /* a bit for each cache that lost the line to another core, until it refills */
     uint64_t masks[]; /* bytes used since the fill, then bytes that others wrote since the loss */
 } history;
 

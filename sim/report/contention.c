@@ -87,7 +87,7 @@ static void write_rivals(const summary *sum, bool falsely, cs_text *out) {
                    both_write ? "write" : "use", falsely ? "different" : "the same");
 }
 
-static void write_verdict(const summary *sum, unsigned line_bytes, cs_text *out) {
+static void write_advice(const summary *sum, unsigned line_bytes, cs_text *out) {
     bool falsely = cs_false_sharing_of(sum->line) > cs_true_sharing_of(sum->line);
     const cs_variable *variable = sum->variable_count ? sum->variables[0] : NULL;
     if (!variable) {
@@ -125,23 +125,23 @@ static void write_verdict(const summary *sum, unsigned line_bytes, cs_text *out)
 static void write_advice_list(const cs_contention *contention, const cs_contended_line *lines,
                               size_t count, const cs_symbols *symbols, cs_text *out) {
     const cs_variable *judged[ADVICE_SHOWN];
-    size_t verdicts = 0;
+    size_t advised = 0;
     summary sum;
     uint64_t most = cs_true_sharing_of(lines) + cs_false_sharing_of(lines);
     /* A line with a hundredth of the worst one's trouble is no news. */
     for (size_t i = 0;
-         i < cs_min(count, LINES_IN_JSON) && verdicts < ADVICE_SHOWN &&
+         i < cs_min(count, LINES_IN_JSON) && advised < ADVICE_SHOWN &&
          100 * (cs_true_sharing_of(&lines[i]) + cs_false_sharing_of(&lines[i])) >= most;
          i++) {
         summarise(&lines[i], symbols, &sum);
         const cs_variable *variable = sum.variable_count ? sum.variables[0] : NULL;
         size_t at = 0;
-        while (at < verdicts && (!variable || judged[at] != variable)) {
+        while (at < advised && (!variable || judged[at] != variable)) {
             at++;
         }
-        if (at == verdicts) {
-            judged[verdicts++] = variable;
-            write_verdict(&sum, 1U << contention->line_shift, out);
+        if (at == advised) {
+            judged[advised++] = variable;
+            write_advice(&sum, 1U << contention->line_shift, out);
         }
     }
 }

@@ -114,14 +114,10 @@ json_t *cs_json_config(const cs_config *config) {
 }
 
 json_t *cs_json_at(const json_t *object, const char *path) {
-    for (;; path++) {
-        size_t length = strcspn(path, ".");
-        object = json_object_get(object, cs_excerpt_of(path, length).text);
-        path += length;
-        if (!*path) {
-            return (json_t *)object;
-        }
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
+        object = json_object_get(object, cs_excerpt_of(path, (size_t)(dot - path)).text);
     }
+    return json_object_get(object, path);
 }
 
 uint64_t cs_count_at(const json_t *object, const char *path) {

@@ -12,8 +12,7 @@ typedef struct {
     const void *context;
     size_t count; /* the sites past this have nothing */
     bool (*is_used)(const void *context, size_t site, cs_grouping grouping);
-    /* Adds a group's counts to its row, `misses` among them, and gives a weight for breaking ties.
-     */
+    /* Adds a group's counts to its row, `misses` among them, and gives a weight for ties. */
     uint64_t (*add_counts)(const void *context, const size_t *sites, size_t count, json_t **row);
     bool parts_functions; /* the sites that have no line make a group for each function */
 } cs_site_counter;

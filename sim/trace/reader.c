@@ -28,7 +28,7 @@ struct cs_reader {
     cs_block_decoder *decoder;
     cs_pipeline pipeline;
     chunk chunks[CS_PIPELINE_SLOTS];
-    char *buffers[CS_PIPELINE_WORKERS];
+    char (*buffers)[CS_CHUNK_BUFFER_BYTES]; /* one for each worker */
     const chunk *current;
     uint64_t lines_before; /* the current chunk */
 };
@@ -204,11 +204,8 @@ static bool allocate(cs_reader *reader) {
             ok &= reader->chunks[i].sites != NULL;
         }
     }
-    for (size_t i = 0; i < CS_PIPELINE_WORKERS; i++) {
-        reader->buffers[i] = calloc(1, CS_CHUNK_BUFFER_BYTES);
-        ok &= reader->buffers[i] != NULL;
-    }
-    return ok;
+    reader->buffers = calloc(CS_PIPELINE_WORKERS, sizeof *reader->buffers);
+    return ok && reader->buffers;
 }
 
 static bool start(cs_reader *reader, int fd, cs_error *error) {
@@ -279,9 +276,7 @@ void cs_reader_close(cs_reader *reader) {
         free(reader->chunks[i].refs);
         free(reader->chunks[i].sites);
     }
-    for (size_t i = 0; i < CS_PIPELINE_WORKERS; i++) {
-        free(reader->buffers[i]);
-    }
+    free(reader->buffers);
     free(reader);
 }
 

@@ -84,7 +84,7 @@ static bool mark_one(session *job, cs_error *error) {
                                  : grade_write_text)(&results, &job->report);
     }
     if (ok && platform < 0) {
-        cli_notes(&results.accidents);
+        cli_notes(&results.file_notes);
     }
     job->is_full = results.is_full;
     grade_results_free(&results);
@@ -166,7 +166,7 @@ static bool make_bundle(session *job, cs_error *error) {
     return ok;
 }
 
-static bool set_guard(session *job, mode chosen, cs_error *error) {
+static bool hide_paths(session *job, mode chosen, cs_error *error) {
     const char *feedback = cli_value(job->args, "feedback");
     if (feedback && !grade_make_folder(feedback, 0700, error)) {
         return false;
@@ -186,7 +186,7 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
     grade_assignment *assignment =
         check_usage(args, chosen, error) ? grade_load(args->operands[0], error) : NULL;
     session job = {args, assignment};
-    bool ok = assignment && set_guard(&job, chosen, error) &&
+    bool ok = assignment && hide_paths(&job, chosen, error) &&
               (chosen == ONE      ? mark_one
                : chosen == CLASS  ? mark_class
                : chosen == BUNDLE ? make_bundle

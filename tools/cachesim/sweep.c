@@ -64,8 +64,8 @@ static void write_notes(const json_t *results, bool with_skipped) {
     const json_t *notes = json_object_get(results, "notes");
     const json_t *skipped = json_object_get(results, "skipped");
     cs_text lines = {0};
-    for (size_t i = 0; i < json_array_size(notes); i++) {
-        cs_write_value(json_array_get(notes, i), &lines);
+    CS_EACH (note, notes) {
+        cs_write_value(note, &lines);
         cs_text_add(&lines, "\n");
     }
     for (size_t i = 0; with_skipped && i < json_array_size(skipped); i++) {

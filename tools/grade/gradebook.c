@@ -133,7 +133,7 @@ static bool mark_line(const grade_class *all, line *own, cs_error *error) {
     cs_words_add(&submission.identities, *own->owner.id ? own->owner.id : own->id);
     own->is_marked = grade_mark_submission(all->assignment, &submission, &results, error) &&
                      (!all->feedback || write_feedback(all, own, &results, error));
-    add_notes(own, *own->entry ? cs_text_string(&results.accidents) : "");
+    add_notes(own, *own->entry ? cs_text_string(&results.file_notes) : "");
     own->score = results.score;
     own->is_full = results.is_full;
     for (size_t i = 0; i < all->assignment->task_count; i++) {

@@ -9,12 +9,12 @@
 enum { MOST_FEEDBACK_BYTES = 400000 };
 
 void grade_report(grade_attempt *attempt, const char *format, ...) {
-    if (attempt->accidents) {
+    if (attempt->file_notes) {
         va_list arguments;
         va_start(arguments, format);
-        cs_text_vprintf(attempt->accidents, format, arguments);
+        cs_text_vprintf(attempt->file_notes, format, arguments);
         va_end(arguments);
-        cs_text_add(attempt->accidents, "\n");
+        cs_text_add(attempt->file_notes, "\n");
     }
 }
 
@@ -155,9 +155,9 @@ static void add_up(grade_results *results) {
         results->is_full &= mark->share >= 1;
         clean(&mark->feedback, MOST_FEEDBACK_BYTES / count);
     }
-    clean(&results->accidents, MOST_FEEDBACK_BYTES / GRADE_MOST_TASKS);
+    clean(&results->file_notes, MOST_FEEDBACK_BYTES / GRADE_MOST_TASKS);
     cs_text remarks = {.failed = results->remarks.failed};
-    cs_text_printf(&remarks, "%s%s", cs_text_string(&results->accidents),
+    cs_text_printf(&remarks, "%s%s", cs_text_string(&results->file_notes),
                    cs_text_string(&results->remarks));
     cs_text_free(&results->remarks);
     results->remarks = remarks;
@@ -174,7 +174,7 @@ bool grade_mark_submission(const grade_assignment *assignment, const grade_submi
     for (size_t i = 0; ok && i < assignment->task_count; i++) {
         attempts[i] =
             (grade_attempt){&assignment->tasks[i], submission, .remarks = &results->remarks,
-                            .accidents = &results->accidents, .sandbox.deadline = deadline};
+                            .file_notes = &results->file_notes, .sandbox.deadline = deadline};
         ok = begin(&attempts[i], error);
     }
     for (unsigned hidden = 0; hidden < 2; hidden++) {
@@ -199,7 +199,7 @@ void grade_results_free(grade_results *results) {
         cs_text_free(&results->marks[i].feedback);
     }
     cs_text_free(&results->remarks);
-    cs_text_free(&results->accidents);
+    cs_text_free(&results->file_notes);
 }
 
 double grade_task_score(const grade_results *results, const grade_task *task) {

@@ -36,7 +36,7 @@ typedef struct {
     bool is_full;
     bool is_gradable; /* some task was there, and could be built */
     cs_text remarks;
-    cs_text accidents; /* of filing, for the lecturer: a line each */
+    cs_text file_notes; /* missing or misnamed files, for the lecturer: a line each */
 } grade_results;
 
 /* One task of a submission, while it is being marked. */
@@ -47,7 +47,7 @@ struct grade_attempt {
     cs_words found;   /* the folder's name for each of the task's files */
     cs_text obstacle; /* why none of its tests can be marked */
     bool is_suspect, is_explained;
-    cs_text *remarks, *accidents; /* the second may be NULL */
+    cs_text *remarks, *file_notes; /* the second may be NULL */
     grade_answers answers;
     const char *student;
     bool is_anothers, has_answer; /* the sheet */
@@ -67,7 +67,7 @@ bool grade_try_solution(const grade_assignment *assignment, const grade_hidden_p
 
 double grade_task_score(const grade_results *results, const grade_task *task);
 
-/* Tells the lecturer, and the student, of an accident of filing. */
+/* Tells the lecturer, and the student, of a missing or misnamed file. */
 void grade_report(grade_attempt *attempt, const char *format, ...) CS_PRINTF(2, 3);
 
 void grade_end_attempt(grade_attempt *attempt);

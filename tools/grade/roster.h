@@ -22,8 +22,7 @@ bool grade_parse_roster(const char *bytes, size_t length, const char *path, grad
 bool grade_read_roster(const char *path, grade_roster *roster, cs_error *error);
 void grade_roster_free(grade_roster *roster);
 
-/* An id names files, so it has only letters, digits and ._@+- and starts with one of the first two.
- */
+/* An id names files, so it has only letters and digits, and ._@+- after the first. */
 bool grade_check_id(const char *id, cs_error *error);
 
 #endif

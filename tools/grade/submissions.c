@@ -49,8 +49,7 @@ static bool has_piece(const char *text, const char *piece, size_t length) {
     return false;
 }
 
-/* Answers.txt, answers (1).txt and answers.txt.txt are like answers.txt; csim.h is unlike csim.c.
- */
+/* Answers.txt, answers (1).txt and answers.txt.txt are like answers.txt; x.h is unlike x.c. */
 static bool is_like(const char *name, const char *wanted) {
     const char *dot = strrchr(wanted, '.');
     if (!dot) {

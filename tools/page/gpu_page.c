@@ -77,8 +77,8 @@ bool page_write_gpu(const cli_args *args, const cs_gpu_run *run, const cs_stream
     json_t *data = add_roofline(charts, run) ? cs_gpu_json(run) : NULL;
     json_t *variables = cs_gpu_by_json(run, CS_BY_VARIABLE);
     cs_text notes = {0};
-    for (size_t i = 0; i < json_array_size(variables); i++) {
-        json_object_del(json_array_get(variables, i), "samples");
+    CS_EACH (variable, variables) {
+        json_object_del(variable, "samples");
     }
     cs_trace_notes(stream, &notes);
     CS_SET(&data, {"notes", cs_json_take_text(&notes)}, {"traces", cs_traces_json(stream)},

@@ -85,8 +85,8 @@ void page_fit_run(json_t *run) {
     json_object_foreach(caches, name, cache) {
         page_fit(json_object_get(cache, "cores"), 400 * PAGE_KB / json_object_size(caches));
     }
-    for (size_t i = 0; i < json_array_size(traces); i++) {
-        page_fit(json_object_get(json_array_get(traces, i), "facts"), 10 * PAGE_KB);
+    CS_EACH (trace, traces) {
+        page_fit(json_object_get(trace, "facts"), 10 * PAGE_KB);
     }
     page_fit(traces, 50 * PAGE_KB);
     json_object_del(json_object_get(run, "memory"), "banks");

@@ -163,8 +163,7 @@ static void look_at_line(void *view, const cs_held_line *line) {
     look_around(view, line->address);
 }
 
-/* Warm caches may hold more than a page can, so the steps end where the room for their sets does.
- */
+/* Warm caches may hold more than a page can, so the steps end once their sets fill it. */
 static void look_at_warm_start(frame_maker *view) {
     const tutor_steps *steps = view->steps;
     const tutor_items *list = &steps->sequence->main;

@@ -10,8 +10,7 @@ enum { PAGE_MOST_STEPS = 2000, PAGE_MOST_WORDS = 32 };
 
 /* Start it as {0}. A frame maps the key of each part that changed to the part as it now is:
  * "CACHE CORE SET" (or "victim" for SET) to lines, "home ADDRESS" to an entry, "memory" to words.
- * Frame 0 is the machine before the first step; after a warm-up, only the sets that steps search.
- */
+ * Frame 0 is the machine at the start; after a warm-up, only the sets that steps search. */
 typedef struct {
     json_t *frames, *latest;
     uint64_t words[PAGE_MOST_WORDS]; /* whose values are shown */

@@ -67,8 +67,8 @@ static void write_setting(const json_t *run, const char *key, cs_text *out) {
 static bool survey(layout *plan, const char *key) {
     dimension found = {.key = key, .is_numeric = true, .least = 1e300};
     json_t *seen = json_object();
-    for (size_t i = 0; i < json_array_size(plan->runs); i++) {
-        const json_t *value = value_of(json_array_get(plan->runs, i), key);
+    CS_EACH (run, plan->runs) {
+        const json_t *value = value_of(run, key);
         double number = json_number_value(value);
         cs_text text = {0};
         cs_write_value(value, &text);
@@ -156,9 +156,9 @@ static json_t *series_for(layout *plan, size_t first, const char *name, const ch
         if (strcmp(cs_string_at(chart, "title"), title) != 0) {
             continue;
         }
-        for (size_t n = 0; n < json_array_size(all); n++) {
-            if (strcmp(cs_string_at(json_array_get(all, n), "name"), line) == 0) {
-                return json_array_get(all, n);
+        CS_EACH (series, all) {
+            if (strcmp(cs_string_at(series, "name"), line) == 0) {
+                return series;
             }
         }
         roomy = json_array_size(all) < PAGE_MOST_SERIES ? chart : NULL;
@@ -293,10 +293,10 @@ static bool add_charts(layout *plan, unsigned plot) {
 static json_t *remarks_json(const json_t *results) {
     json_t *remarks = json_copy(json_object_get(results, "notes"));
     const json_t *skipped = json_object_get(results, "skipped");
-    for (size_t i = 0; i < json_array_size(skipped); i++) {
+    CS_EACH (entry, skipped) {
         cs_text text = {0};
         cs_text_add(&text, "skipped ");
-        cs_describe_skipped(json_array_get(skipped, i), &text);
+        cs_describe_skipped(entry, &text);
         cs_json_add(&remarks, cs_json_take_text(&text));
     }
     page_fit(remarks, 20 * PAGE_KB);

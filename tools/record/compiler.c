@@ -39,9 +39,8 @@ static void read_nvcc_banner(const char *text, compiler_identity *found) {
                    (int)strspn(release, "0123456789."), release);
 }
 
-bool compiler_identify(const char *command, compiler_identity *found, cs_error *error) {
-    const char *slash = strrchr(command, '/');
-    bool is_nvcc = strstr(slash ? slash : command, "nvcc");
+static bool ask(const char *command, compiler_identity *found, cs_error *error) {
+    bool is_nvcc = strstr(cs_base_name(command), "nvcc");
     cs_words question = {0};
     cs_text answer = {0};
     if (is_nvcc) {
@@ -55,12 +54,30 @@ bool compiler_identify(const char *command, compiler_identity *found, cs_error *
     }
     (is_nvcc ? read_nvcc_banner : read_macros)(cs_text_string(&answer), found);
     cs_text_free(&answer);
+    return answered;
+}
+
+/* Debian keeps clang 14 as llvm-14/bin/clang. Merely starting it would slow a short recording by a
+ * tenth. */
+static bool read_path(const char *command, compiler_identity *found) {
+    char *path = realpath(cs_process_find(command).text, NULL);
+    const char *number = after(path ? path : "", "/usr/lib/llvm-");
+    int digits = (int)strspn(number, "0123456789");
+    bool is_known = digits && strcmp(number + digits, "/bin/clang") == 0;
+    found->family = COMPILER_CLANG;
+    (void)snprintf(found->version, sizeof found->version, "%.*s", digits, number);
+    free(path);
+    return is_known;
+}
+
+bool compiler_identify(const char *command, bool needs_all_digits, compiler_identity *found,
+                       cs_error *error) {
+    if ((needs_all_digits || !read_path(command, found)) && !ask(command, found, error)) {
+        return false;
+    }
     found->name = families[found->family].name;
     found->major = (unsigned)strtoul(found->version, NULL, 10);
     unsigned oldest = families[found->family].oldest;
-    if (!answered) {
-        return false;
-    }
     if (found->major == 0) {
         return CS_FAIL(error, "%s is neither clang, gcc nor nvcc", cs_excerpt_string(command).text);
     }

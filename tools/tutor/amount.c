@@ -52,16 +52,11 @@ bool tutor_fits(tutor_ratio a, uint64_t *value) {
 }
 
 cs_string tutor_show_ratio(tutor_ratio a) {
-    cs_string shown;
     uint64_t value;
     if (tutor_is_power(a) && a.twos >= 20) {
-        shown = cs_string_of("2^%d", a.twos);
-    } else if (tutor_fits(a, &value)) {
-        shown = cs_show_count(value);
-    } else {
-        shown = cs_string_of("%.12g", tutor_real(a));
+        return cs_string_of("2^%d", a.twos);
     }
-    return shown;
+    return tutor_fits(a, &value) ? cs_show_count(value) : cs_string_of("%.12g", tutor_real(a));
 }
 
 cs_string tutor_show_bytes(tutor_ratio a) {

@@ -2,8 +2,7 @@
  * it. So requests wait in a queue, and each level deals with many at a time in one tight loop. On
  * random addresses and three levels that is five times as quick as access.c.
  *
- * A level under LRU or FIFO, with up to 16 ways, write-back and write-allocate, has its own loop.
- */
+ * A level of up to 16 ways has its own loop, under LRU or FIFO, write-back and write-allocate. */
 #include "machine/fast/fast.h"
 #include "machine/traffic.h"
 

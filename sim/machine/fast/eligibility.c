@@ -6,6 +6,7 @@
 enum {
     ANY = CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR | CS_BATCH | CS_STACKS,
     UNSTACKED = ANY & ~CS_STACKS,
+    LONGEST_KEY = 64,
 };
 
 /* A row allows some shortcuts for one value of a key, or for every value if that is NULL. A row for
@@ -77,19 +78,24 @@ static const struct {
 };
 
 /* A value as the rows spell it. */
-static cs_string value_of(const char *key, const cs_field *field, const void *record) {
+/* A value as the rows spell it. */
+static const char *value_of(const char *key, const cs_field *field, const void *record) {
     const cs_cache_config *cache = record;
     if (strcmp(key, "caches.sector") == 0 && cache->sector == cache->line) {
-        return (cs_string){"the line"};
+        return "the line";
     }
     if (strcmp(key, "caches.replacement") == 0 &&
         cache->policy != cs_policy_table[cache->replacement]) {
-        return (cs_string){"the caller's own"};
+        return "the caller's own";
     }
     uint64_t number = cs_field_number(field, record);
-    return field->type == CS_CHOICE ? cs_string_of("%s", field->choices[number])
-           : field->type == CS_FLAG ? cs_string_of("%s", number ? "true" : "false")
-                                    : cs_string_of("%llu", (unsigned long long)number);
+    if (field->type == CS_FLAG) {
+        return number ? "true" : "false";
+    }
+    return field->type == CS_CHOICE ? field->choices[number]
+           : number > 1             ? "more"
+           : number                 ? "1"
+                                    : "0";
 }
 
 static unsigned allowed_by_keys(const char *section, const cs_field *fields, const void *record);
@@ -100,7 +106,7 @@ static unsigned allowed_by_key(const char *key, const cs_field *field, const voi
         if (strcmp(rows[i].key, key) != 0) {
             continue;
         }
-        if (!rows[i].value || strcmp(rows[i].value, value_of(key, field, record).text) == 0) {
+        if (!rows[i].value || strcmp(rows[i].value, value_of(key, field, record)) == 0) {
             return rows[i].shortcuts;
         }
         has_rows = true;
@@ -114,8 +120,10 @@ static unsigned allowed_by_key(const char *key, const cs_field *field, const voi
 static unsigned allowed_by_keys(const char *section, const cs_field *fields, const void *record) {
     unsigned allowed = ANY;
     for (const cs_field *field = fields; field->key; field++) {
-        allowed &= allowed_by_key(
-            cs_string_of("%s%s%s", section, *section ? "." : "", field->key).text, field, record);
+        char key[LONGEST_KEY];
+        assert(strlen(section) + strlen(field->key) + 1 < sizeof key);
+        stpcpy(stpcpy(stpcpy(key, section), *section ? "." : ""), field->key);
+        allowed &= allowed_by_key(key, field, record);
     }
     return allowed;
 }
@@ -155,8 +163,7 @@ void cs_allow_shortcuts(cs_machine *machine) {
     fast->allowed = by_machine;
     for (unsigned index = 0; index < config->cache_count; index++) {
         const cs_cache_config *cache = &config->caches[index];
-        /* A hit tells the lower levels nothing, so only a first cache's own keys bind its filter.
-         */
+        /* A hit tells the lower levels nothing, so only a cache's own keys bind its filter. */
         unsigned own = by_machine & allowed_by_keys("caches", cs_cache_fields, cache);
         bool can_filter =
             is_first(config, index) && cache->line > 1 && cs_is_power_of_two(cache->sets);

@@ -1,8 +1,7 @@
 /* A core that is alone need not run a protocol, or keep states.
  *
  * With `cores: 1` that holds for good. With no `cores`, it holds until a second thread appears. The
- * core's lines then get their states from their dirty bits, which eligibility.c has made sure of.
- */
+ * core's lines then get their states from their dirty bits, as eligibility.c ensures. */
 #include "machine/fast/fast.h"
 #include "machine/traffic.h"
 

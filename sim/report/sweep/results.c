@@ -90,9 +90,9 @@ bool cs_results_extend(json_t *results, const json_t *later) {
 bool cs_results_passed(const json_t *results) {
     const json_t *runs = json_object_get(results, "runs");
     bool passed = true;
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *verdict = cs_json_at(json_array_get(runs, i), "check.passed");
-        passed &= !json_is_false(verdict);
+    CS_EACH (run, runs) {
+        const json_t *passed_check = cs_json_at(run, "check.passed");
+        passed &= !json_is_false(passed_check);
     }
     return passed;
 }

@@ -74,9 +74,9 @@ static const json_t *subject_of(const json_t *run, const char *cache, const meas
         return cache ? json_object_get(json_object_get(run, "caches"), cache) : run;
     }
     const json_t *designs = cs_json_at(run, "config.caches");
-    for (size_t i = 0; i < json_array_size(designs); i++) {
-        if (strcmp(cs_string_at(json_array_get(designs, i), "name"), cache) == 0) {
-            return json_array_get(designs, i);
+    CS_EACH (design, designs) {
+        if (strcmp(cs_string_at(design, "name"), cache) == 0) {
+            return design;
         }
     }
     return NULL;

@@ -4,15 +4,15 @@
 
 #include "grade/sandbox/sandbox.h"
 
-/* confine.c: gives the sandbox a user of its own, if we are root, and readies us to collect every
+/* isolation.c: gives the sandbox a user of its own, if we are root, and readies us to collect every
  * process that its programs leave. */
 bool grade_claim_user(grade_sandbox *sandbox, cs_error *error);
 
 /* In a new process: gives up all that it can. It then leads a group that nothing can leave. */
 bool grade_isolate(const grade_sandbox *sandbox, const grade_limits *limits, cs_error *error);
 
-/* watch.c: collects the output of a group until its leader ends or it passes a limit, and then ends
- * all of it. False if a signal told us to stop. */
+/* limits.c: collects the output of a group until its leader ends or it passes a limit, and then
+ * ends all of it. False if a signal told us to stop. */
 bool grade_watch(pid_t group, const int pipes[2], const grade_limits *limits, double deadline,
                  grade_outcome *outcome);
 

@@ -14,7 +14,7 @@ const grade_question *grade_question_for(const grade_test *test, const char *stu
 cs_string grade_line_key(const grade_test *test, const grade_question *question, size_t row,
                          size_t column);
 
-/* A sheet's `handout:` line, which tells one draw of a task from another. Start it as {0}, and add
+/* A sheet's `paper:` line, which tells one draw of a task from another. Start it as {0}, and add
  * each question in turn; it stays so if none is drawn. */
 void grade_add_to_stamp(grade_stamp *stamp, const grade_test *test, const grade_question *question);
 cs_string grade_show_stamp(grade_stamp stamp);

@@ -1,5 +1,4 @@
-/* A task in which a student's kernel runs inside the lecturer's driver, and is scored by a count.
- */
+/* A task that runs a student's kernel in the lecturer's driver, and scores it by a count. */
 #include "base/number.h"
 #include "config.h"
 #include "grade/tasks/kernel_score.h"

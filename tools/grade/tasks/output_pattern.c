@@ -108,8 +108,7 @@ static fit fit_at(const search *job, const char *at, cs_string *qualifier) {
 }
 
 /* A later part belongs to the heading that an earlier one matched. So it keeps to the heading's
- * line if it matches there, and stops where its first match comes round again, as for another core.
- */
+ * line if it matches there, and stops where its first match is repeated, as for another core. */
 static match find_part(const search *job, const char *pattern, const char *stop, const char *from,
                        bool is_later) {
     const char *line_end = from + strcspn(from, "\n");

@@ -1,5 +1,4 @@
-/* Finding a count in what a student's simulator prints: "hits: {}", "Cache {core} ... misses {}".
- */
+/* Finding a count in a student's output: "hits: {}", "Cache {core} ... misses {}". */
 #ifndef GRADE_TASKS_OUTPUT_PATTERN_H
 #define GRADE_TASKS_OUTPUT_PATTERN_H
 

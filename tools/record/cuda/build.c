@@ -361,7 +361,7 @@ static bool build_with_clang(job *work) {
 
 static bool identify_compiler(const cuda_build *build, cs_symbols *symbols, cs_error *error) {
     compiler_identity identity;
-    if (!compiler_identify(build->compiler, &identity, error)) {
+    if (!compiler_identify(build->compiler, true, &identity, error)) {
         return CS_REWORD(error, "%s%s", error->message,
                          build->is_nvcc ? "; --compiler clang needs no toolkit" : "");
     }

@@ -156,7 +156,7 @@ bool instrumented_command(cs_temp_folder *temp, const char *compiler, const cs_w
                        cs_excerpt_string(compiler).text);
     }
     compiler_identity identity;
-    if (!check_flags(given, error) || !compiler_identify(compiler, &identity, error)) {
+    if (!check_flags(given, error) || !compiler_identify(compiler, false, &identity, error)) {
         return false;
     }
     if (identity.family == COMPILER_NVCC) {

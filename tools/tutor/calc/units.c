@@ -102,13 +102,11 @@ bool tutor_read_measure(const char *text, tutor_measure measure, tutor_scale *sc
 }
 
 cs_string tutor_show_real(double value) {
-    cs_string shown = {"unlimited"};
     if (value == floor(value) && value >= 0 && value < 1e15) {
-        shown = cs_string_of("%.0f", value);
-    } else if (!isinf(value)) {
-        shown = cs_string_of("%.*g", value < 1e4 ? 5 : 9, value);
+        return cs_string_of("%.0f", value);
     }
-    return shown;
+    return isinf(value) ? (cs_string){"unlimited"}
+                        : cs_string_of("%.*g", value < 1e4 ? 5 : 9, value);
 }
 
 cs_string tutor_show_measure(double value, tutor_measure measure, const tutor_scale *scale) {

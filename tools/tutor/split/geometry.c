@@ -351,11 +351,9 @@ cs_string tutor_what_would_settle(const tutor_geometry *geometry) {
             count++;
         }
     }
-    cs_string advice = {{0}};
     if (missing == 1) {
-        advice = cs_string_of("any one of %s", cs_list_words(names).text);
-    } else if (missing) {
-        advice = cs_string_of("%u more of %s", missing, cs_list_words(names).text);
+        return cs_string_of("any one of %s", cs_list_words(names).text);
     }
-    return advice;
+    return missing ? cs_string_of("%u more of %s", missing, cs_list_words(names).text)
+                   : (cs_string){""};
 }

@@ -3,15 +3,10 @@
 
 cs_string tutor_mapping_name(const tutor_geometry *geometry) {
     uint64_t ways = tutor_count(geometry, TUTOR_WAY, TUTOR_CACHE);
-    cs_string name = {""};
-    if (ways == 1) {
-        name = (cs_string){"direct-mapped"};
-    } else if (tutor_count(geometry, TUTOR_LINE, TUTOR_WAY) == 1) {
-        name = (cs_string){"fully associative"};
-    } else if (ways) {
-        name = cs_string_of("%.26s-way", cs_show_count(ways).text);
+    if (ways == 1 || tutor_count(geometry, TUTOR_LINE, TUTOR_WAY) == 1) {
+        return cs_string_of("%s", ways == 1 ? "direct-mapped" : "fully associative");
     }
-    return name;
+    return ways ? cs_string_of("%s-way", cs_show_count(ways).text) : (cs_string){""};
 }
 
 cs_string tutor_show_field(const tutor_geometry *geometry, const tutor_place *place, unsigned field,

@@ -113,7 +113,8 @@ static void write_working(const tutor_split *split, const tutor_sheet *sheet) {
 }
 
 typedef struct {
-    cs_error rows[BOX_ROWS]; /* its name, its width, and the address in binary and in hexadecimal */
+    cs_string
+        rows[BOX_ROWS]; /* its name, its width, and the address in binary and in hexadecimal */
     int width;
 } box;
 
@@ -121,19 +122,19 @@ static box fill_box(const tutor_split *split, const tutor_geometry *geometry,
                     const tutor_place *place, unsigned field, bool blank) {
     box drawn = {0};
     int bits = tutor_field_bits(geometry, field);
-    cs_error_set(&drawn.rows[0], "%s", field_name(split, geometry, field));
+    drawn.rows[0] = cs_string_of("%s", field_name(split, geometry, field));
     if (blank || bits < 0) {
-        cs_error_set(&drawn.rows[1], "%s bits", blank ? "____" : "?");
+        drawn.rows[1] = cs_string_of("%s bits", blank ? "____" : "?");
     } else {
-        cs_error_set(&drawn.rows[1], "%d bit%s", bits, cs_plural((unsigned)bits));
+        drawn.rows[1] = cs_string_of("%d bit%s", bits, cs_plural((unsigned)bits));
     }
     if (place && place->known[field] && !blank) {
-        cs_error_set(&drawn.rows[2], "%s", tutor_show_field(geometry, place, field, 2).text);
-        cs_error_set(&drawn.rows[3], "%s", tutor_show_field(geometry, place, field, 16).text);
+        drawn.rows[2] = tutor_show_field(geometry, place, field, 2);
+        drawn.rows[3] = tutor_show_field(geometry, place, field, 16);
     }
     drawn.width = blank ? 16 : 0;
     for (unsigned row = 0; row < BOX_ROWS; row++) {
-        drawn.width = (int)cs_max((unsigned)drawn.width, strlen(drawn.rows[row].message));
+        drawn.width = (int)cs_max((unsigned)drawn.width, strlen(drawn.rows[row].text));
     }
     return drawn;
 }
@@ -171,8 +172,7 @@ static void draw(const tutor_split *split, const tutor_geometry *geometry,
         for (unsigned i = 0; i < count; i++) {
             static const char *const colours[] = {"\033[36m", "\033[33m", "\033[35m"};
             cs_text_printf(sheet->out, "| %s%-*s%s ", sheet->colour ? colours[i] : "",
-                           boxes[i].width, boxes[i].rows[row].message,
-                           sheet->colour ? "\033[0m" : "");
+                           boxes[i].width, boxes[i].rows[row].text, sheet->colour ? "\033[0m" : "");
         }
         cs_text_printf(sheet->out, "|%s\n", labels[row]);
     }

@@ -7,9 +7,10 @@ enum { MOST_KEPT_BYTES = 1 << 28 };
 struct tutor_observer {
     tutor_steps *steps;
     cs_machine *machine; /* of the current pass */
-    tutor_step step;     /* in progress; its visits and events are the arrays below */
+    const cs_config *config;
+    tutor_step step; /* in progress; its visits and events are the arrays below */
     tutor_visit visits[CS_MAX_CACHES];
-    size_t kept_bytes;
+    size_t event_room, kept_bytes;
     uint64_t cycles_before, hops_before, writebacks_before, stale_before;
     uint64_t victim_hits_before[CS_MAX_CACHES], stream_hits_before[CS_MAX_CACHES];
     uint64_t references; /* as the checker numbers them */
@@ -20,7 +21,9 @@ struct tutor_observer {
 
 static void add_event(tutor_observer *observer, tutor_event event) {
     tutor_step *step = &observer->step;
-    if (!CS_APPEND(step->events, step->event_count, event)) {
+    if (CS_EXTEND(step->events, observer->event_room, step->event_count + 1)) {
+        step->events[step->event_count++] = event;
+    } else {
         cs_machine_out_of_memory(observer->machine);
     }
 }
@@ -88,7 +91,7 @@ static bool interpret(tutor_observer *observer, const cs_event *event, tutor_eve
         return true;
     case CS_EVENT_INSTALL:
         kept->type = TUTOR_EVENT_FILL;
-        if (cs_has_states(tutor_config_of(observer->steps), (unsigned)kept->cache)) {
+        if (cs_has_states(observer->config, (unsigned)kept->cache)) {
             mark(observer, kept->core, kept->address, false);
         }
         return true;
@@ -133,7 +136,7 @@ static bool interpret(tutor_observer *observer, const cs_event *event, tutor_eve
 
 void tutor_notice(void *context, const cs_event *event) {
     tutor_observer *observer = context;
-    const cs_config *config = tutor_config_of(observer->steps);
+    const cs_config *config = observer->config;
     const cs_checker *checker = observer->steps->simulation.checker;
     tutor_event kept = {TUTOR_EVENT_MESSAGE,
                         observer->step.core,
@@ -191,6 +194,7 @@ static uint64_t count_stale_reads(const tutor_steps *steps) {
 
 void tutor_observer_begin(tutor_observer *observer, const tutor_item *item) {
     const cs_machine *machine = observer->machine = observer->steps->simulation.machine;
+    observer->config = cs_machine_config(machine);
     observer->step = (tutor_step){
         .item = item,
         .core = item->ref.thread % cs_machine_cores(machine),
@@ -200,7 +204,7 @@ void tutor_observer_begin(tutor_observer *observer, const tutor_item *item) {
         .visits = observer->visits,
         .events = observer->step.events,
     };
-    for (unsigned index = 0; index < cs_machine_config(machine)->cache_count; index++) {
+    for (unsigned index = 0; index < observer->config->cache_count; index++) {
         observer->visits[index] = (tutor_visit){.kind = TUTOR_NONE};
         observer->victim_hits_before[index] = cs_cache_total(machine, index, CS_VICTIM_HITS);
         observer->stream_hits_before[index] = cs_cache_total(machine, index, CS_STREAM_HITS);
@@ -257,13 +261,13 @@ static void sum_up(tutor_observer *observer) {
     const cs_checker *checker = steps->simulation.checker;
     tutor_step *step = &observer->step;
     const cs_ref *ref = &step->item->ref;
-    int first = cs_machine_config(machine)->first[cs_side_of(ref->kind)];
+    int first = observer->config->first[cs_side_of(ref->kind)];
     step->hit = first != CS_MEMORY_BELOW && step->visits[first].hit;
     step->writeback |= cs_machine_total(machine, CS_WRITEBACKS) > observer->writebacks_before;
     step->stale = count_stale_reads(steps) > observer->stale_before;
     step->cycles = cs_core_count(machine, (int)step->core, CS_CYCLES) - observer->cycles_before;
     step->hops = cs_network_traffic(machine)->hops - observer->hops_before;
-    for (unsigned index = cs_machine_config(machine)->cache_count; index-- > 0;) {
+    for (unsigned index = observer->config->cache_count; index-- > 0;) {
         tutor_visit *visit = &step->visits[index];
         visit->kind = visit->looked && !visit->hit ? visit->kind : TUTOR_NONE;
         visit->in_victim_cache =
@@ -295,19 +299,18 @@ static void *copy_of(tutor_observer *observer, const void *bytes, size_t length)
 static void keep(tutor_observer *observer) {
     tutor_steps *steps = observer->steps;
     cs_machine *machine = observer->machine;
-    const cs_config *config = tutor_config_of(steps);
+    const cs_config *config = observer->config;
     tutor_step step = observer->step;
     uint64_t address = step.item->ref.address;
     tutor_copy copies[CS_MAX_CORES];
-    for (unsigned core = 0; core < cs_machine_cores(machine); core++) {
+    for (unsigned core = 0; core < config->cores; core++) {
         copies[core] = tutor_copy_of(steps, core, address);
     }
-    step.copies = copy_of(observer, copies, cs_machine_cores(machine) * sizeof *copies);
+    step.copies = copy_of(observer, copies, config->cores * sizeof *copies);
     step.events = copy_of(observer, step.events, step.event_count * sizeof *step.events);
-    step.visits = copy_of(observer, step.visits,
-                          cs_machine_config(machine)->cache_count * sizeof *step.visits);
-    for (unsigned index = 0; step.visits && index < cs_machine_config(machine)->cache_count;
-         index++) {
+    step.visits =
+        copy_of(observer, step.visits, observer->config->cache_count * sizeof *step.visits);
+    for (unsigned index = 0; step.visits && index < observer->config->cache_count; index++) {
         tutor_visit *visit = &step.visits[index];
         tutor_line lines[TUTOR_MOST_LISTED];
         uint32_t held =

@@ -24,8 +24,7 @@ typedef struct {
     bool has[TUTOR_PRICES];
 } tutor_prices;
 
-/* "hit=1,upgrade=60,transfer=90". A price that is left out follows its nearest kin, if it has any.
- */
+/* "hit=1,upgrade=60,transfer=90". A price that is left out follows a related one, if any. */
 bool tutor_read_prices(const char *text, tutor_prices *prices, cs_error *error);
 
 /* "hit 1, memory 90, ..." */

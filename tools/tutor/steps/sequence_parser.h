@@ -1,4 +1,4 @@
-/* The grammar of a sequence: it cuts a text into parser, and leaves their operands unread. */
+/* The grammar of a sequence: it cuts a text into clauses, and leaves their operands unread. */
 #ifndef TUTOR_STEPS_SEQUENCE_PARSER_H
 #define TUTOR_STEPS_SEQUENCE_PARSER_H
 
@@ -25,7 +25,7 @@ typedef struct {
     bool numbers_processors;
     unsigned radix; /* that was asked for, or 0 */
     int processor;  /* the last that was named; start it as TUTOR_NO_PROCESSOR */
-    unsigned count; /* of parser so far */
+    unsigned count; /* of clauses so far */
 } tutor_parser;
 
 /* Sets *more to false at the end of the text. */

@@ -186,8 +186,7 @@ static bool number_processors(reader *read, unsigned *home) {
                        : "give more --cores");
 }
 
-/* Variables lie above every address that is named. With --home, they take only that node's lines.
- */
+/* Variables lie above every named address. With --home, they take only that node's lines. */
 static bool place_variables(reader *read, unsigned home) {
     tutor_sequence *sequence = read->sequence;
     const cs_config *config = read->config;

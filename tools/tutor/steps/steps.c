@@ -202,7 +202,8 @@ bool tutor_run_steps(const cs_config *config, const tutor_sequence *sequence,
     steps->observer = tutor_observer_new(steps);
     bool ok = ((steps->steps && steps->observer) || CS_OUT_OF_MEMORY(error)) &&
               settle_cores(&settled, sequence, error);
-    cs_observer observer = {steps->observer, tutor_notice, CS_ALL_EVENTS & ~CS_EVENT_BIT(RESET)};
+    cs_observer observer = {steps->observer, tutor_notice,
+                            CS_ALL_EVENTS & ~(CS_EVENT_BIT(RESET) | CS_EVENT_BIT(RELEASE))};
     cs_run_options run = {
         .classify = true, .check = follows_values(&settled, sequence), .observer = &observer};
     ok = ok && cs_simulation_start(&steps->simulation, &settled, &run, error);

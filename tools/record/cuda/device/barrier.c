@@ -35,8 +35,7 @@ static bool leads_to(const ptx_function *function, const ptx_instruction *from,
     return found;
 }
 
-/* Lanes that wait in a caller for the callee to return can come only if they are as good as gone.
- */
+/* Lanes that wait in a caller count as arrived only if they are about to exit. */
 static uint32_t stranded_lanes(const gpu_warp *warp, uint32_t waiting) {
     uint32_t leaving = warp->exited;
     const gpu_frame *kernel = warp->frames;
