@@ -155,7 +155,7 @@ dist-hook:
 
 tests_unit_SOURCES = \
 	tests/api_test.c tests/base_test.c tests/coherence_test.c tests/decode_test.c \
-	tests/engine_test.c tests/gpu_test.c tests/grade/grade_test.c tests/harness.c \
+	tests/engine_test.c tests/fast_test.c tests/gpu_test.c tests/grade/grade_test.c tests/harness.c \
 	tests/model.c tests/recorded_test.c tests/reuse_test.c tests/sweep_test.c \
 	tests/tester_test.c tests/tutor/calc_test.c tests/tutor/geometry_test.c \
 	tests/verify_test.c

@@ -164,7 +164,8 @@ static bool is_ready(const cachesim *simulator, cs_error *error) {
 bool cachesim_feed(cachesim *simulator, const cachesim_ref *refs, size_t count,
                    cachesim_error *error) {
     cs_error cause;
-    for (size_t i = 0; i < count; i++) {
+    bool is_sound = cs_bounds_of((cs_batch){refs, count}).kind < CS_RECORD_KINDS;
+    for (size_t i = 0; !is_sound && i < count; i++) {
         if (refs[i].kind >= CS_RECORD_KINDS) {
             return report(CS_FAIL(&cause, "record %zu has the unknown kind %u", i, refs[i].kind),
                           &cause, error);

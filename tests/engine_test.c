@@ -127,15 +127,15 @@ START_TEST(both_ways_of_searching_a_set_find_exactly_the_equal_bytes) {
     cs_random random = {2};
     for (int round = 0; round < 20000; round++) {
         static const uint8_t bytes[] = {0, 1, 0x7F, 0x80, 0x81, 0xFF};
-        uint8_t prints[CS_NARROW_WAYS];
+        uint8_t tags[CS_NARROW_WAYS];
         uint8_t wanted = PICK(&random, bytes);
         unsigned expected = 0;
         for (unsigned way = 0; way < CS_NARROW_WAYS; way++) {
-            prints[way] = PICK(&random, bytes);
-            expected |= (unsigned)(prints[way] == wanted) << way;
+            tags[way] = PICK(&random, bytes);
+            expected |= (unsigned)(tags[way] == wanted) << way;
         }
-        REQUIRE(cs_match_partial_tags(prints, wanted) == expected &&
-                    cs_match_partial_tags_portable(prints, wanted) == expected,
+        REQUIRE(cs_match_partial_tags(tags, wanted) == expected &&
+                    cs_match_partial_tags_portable(tags, wanted) == expected,
                 "round %d", round);
     }
 }

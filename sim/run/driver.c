@@ -96,12 +96,10 @@ bool cs_simulation_wants_more(const cs_simulation *simulation) {
 }
 
 static void count_cores(cs_simulation *simulation, cs_batch batch) {
-    uint32_t highest = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < batch.count; i++) {
-        highest = batch.refs[i].thread > highest ? batch.refs[i].thread : highest;
+    for (size_t i = cs_bounds_of(batch).thread < simulation->cores ? 0 : batch.count; i-- > 0;) {
+        simulation->cores =
+            (unsigned)cs_max(simulation->cores, cs_min(batch.refs[i].thread, CS_MAX_CORES) + 1);
     }
-    simulation->cores = (unsigned)cs_max(simulation->cores, cs_min(highest, CS_MAX_CORES) + 1);
 }
 
 void cs_simulation_reset_counts(cs_simulation *simulation) {

@@ -129,11 +129,7 @@ static const char *thread_fault(const cs_reader_options *options, uint32_t threa
 }
 
 static bool threads_are_sound(const cs_reader *reader, const cs_ref *ref, const cs_ref *end) {
-    uint32_t bits = 0;
-#pragma GCC unroll 8
-    for (const cs_ref *each = ref; each < end; each++) {
-        bits |= each->thread;
-    }
+    uint32_t bits = cs_bounds_of((cs_batch){ref, (size_t)(end - ref)}).thread;
     bool may_clash = thread_fault(&reader->options, bits) || (bits && reader->options.one_core);
     for (; may_clash && ref < end; ref++) {
         if (thread_fault(&reader->options, ref->thread)) {

@@ -4,6 +4,8 @@
 
 #include "cachesim.h"
 
+#include <string.h>
+
 typedef cachesim_ref cs_ref;
 
 enum {
@@ -12,6 +14,7 @@ enum {
     CS_MAX_REF_SIZE = UINT16_MAX,
 };
 
+_Static_assert(sizeof(cs_ref) == 16, "a record is its address, and one more word");
 _Static_assert(CACHESIM_READ == 0 && CACHESIM_WRITE == 1 && CACHESIM_FETCH == 2,
                "the references come first, and index arrays");
 
@@ -21,6 +24,21 @@ typedef struct {
     size_t count;
     const uint32_t *sites; /* one for each record of a recorded trace; else NULL */
 } cs_batch;
+
+/* The bitwise or of the records' threads, sizes and kinds: a bound on each, at one load a record.
+ */
+static inline cs_ref cs_bounds_of(cs_batch batch) {
+    uint64_t all[2] = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < batch.count; i++) {
+        uint64_t words[2];
+        memcpy(words, &batch.refs[i], sizeof words);
+        all[1] |= words[1];
+    }
+    cs_ref bounds;
+    memcpy(&bounds, all, sizeof bounds);
+    return bounds;
+}
 
 static inline bool cs_is_reference(const cs_ref *ref) {
     return ref->kind < CS_REFERENCE_KINDS;

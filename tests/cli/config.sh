@@ -14,8 +14,10 @@ resolved() {
 
 test_sizes_can_be_spelt_in_any_usual_way() {
     local size
-    for size in 32768 32K 32KB '32 kB' 32KiB 0x8000; do
+    for size in 32768 32K 32KB '32 kB' 32KiB 0x8000 32,768 '2^15' '2**5 KB' '2¹⁵'; do
         same 32768 "$(resolved '.config.caches[0].size' --cache "$size")"
+        same 32768 "$(json '.config.caches[0].size' steps --cache "$size" --seq 0)"
+        same 32768 "$(json .cache_bytes split --cache "$size" --line 64)"
     done
 }
 

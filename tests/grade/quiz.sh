@@ -24,6 +24,16 @@ test_every_topic_has_a_key_that_earns_full_marks() {
     done
 }
 
+test_each_of_many_suppliers_is_a_right_answer() {
+    quiz "{steps: {seq: '$(printf 'R%d ' {1..12})'}, ask: source,
+          machine: {protocol: mesi, coherence.supplier: any}}"
+    cachesim quiz quiz.yaml --key --as form | sed -E 's/^(1\.12[^:]*):.*/\1: P11/' >answers.txt
+    grep -q 'P11$' answers.txt || fail "$(cat answers.txt)"
+    same 1 "$(marks quiz.yaml .)"
+    sed -i 's/P11$/P12/' answers.txt
+    [[ $(marks quiz.yaml .) != 1 ]] || fail 'the reader supplied its own miss'
+}
+
 test_draws_follow_the_secret_and_the_student() {
     quiz 'draw: split'
     local first

@@ -47,15 +47,9 @@ void cs_claim_without_states(cs_level *level, const cs_request *fill) {
 /* A copy-back leaves a clean line in a dirty state, and an invalidation is no eviction. */
 bool cs_stays_alone(cs_batch batch) {
     enum { MAINTENANCE = (1 << CACHESIM_SYNC) - (1 << CACHESIM_COPY_BACK) };
-    uint32_t threads = 0;
-    uint32_t kinds = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < batch.count; i++) {
-        threads |= batch.refs[i].thread;
-        kinds |= batch.refs[i].kind;
-    }
-    if (threads || kinds < CACHESIM_COPY_BACK) {
-        return !threads;
+    cs_ref bounds = cs_bounds_of(batch);
+    if (bounds.thread || bounds.kind < CACHESIM_COPY_BACK) {
+        return !bounds.thread;
     }
     for (size_t i = 0; i < batch.count; i++) {
         if (MAINTENANCE >> batch.refs[i].kind & 1) {

@@ -1,0 +1,88 @@
+/* Which machines take the shortcuts, and that leaving one changes no count. */
+#include "harness.h"
+
+static unsigned shortcuts_of(const cs_config *config) {
+    cs_simulation run = simulate(config, (cs_run_options){0}, (cs_batch){&(cs_ref){0}, 1});
+    unsigned allowed = run.machine->fast.allowed & ~(unsigned)CS_FILTER;
+    allowed |= run.machine->fast.allowed_at[0] & CS_FILTER;
+    cs_simulation_free(&run);
+    return allowed;
+}
+
+/* A slip in the list would leave every count right, and only slow the usual machines. */
+START_TEST(the_usual_machines_take_the_shortcuts) {
+    enum { ALONE = CS_FILTER | CS_STATELESS };
+    static const struct {
+        const char *yaml;
+        unsigned shortcuts;
+    } cases[] = {
+        {"caches: [{ways: 8}]", ALONE | CS_ALONE_SO_FAR | CS_BATCH | CS_STACKS},
+        {"caches: [{ways: 8}, {size: 1M, ways: 8}]", ALONE | CS_BATCH},
+        {"caches: [{ways: 8}, {size: 1M, inclusion: inclusive}]", ALONE},
+        {"caches: [{ways: 8, replacement: lfu}]", CS_STATELESS | CS_ALONE_SO_FAR | CS_BATCH},
+        {"{caches: [{}], cores: 4, coherence: {interconnect: directory}}", CS_FILTER},
+        {"caches: [{prefetch: tagged}]", 0},
+        {"caches: [{victim: 2}]", 0},
+    };
+    for (size_t i = 0; i < CS_COUNT_OF(cases); i++) {
+        cs_config config = config_of(cases[i].yaml);
+        REQUIRE(shortcuts_of(&config) == cases[i].shortcuts, "%s", cases[i].yaml);
+    }
+}
+END_TEST
+
+START_TEST(a_policy_that_is_not_listed_takes_none) {
+    cachesim_policy own = cs_lru_policy;
+    cs_config config = config_of("caches: [{ways: 8}]");
+    config.caches[0].policy = &own;
+    ck_assert_uint_eq(shortcuts_of(&config), 0);
+}
+END_TEST
+
+static cs_simulation feed_in_pieces(const cs_config *config, cs_run_options options,
+                                    cs_batch trace) {
+    enum { PIECE = 50 };
+    cs_simulation run;
+    cs_error error;
+    bool ok = cs_simulation_start(&run, config, &options, &error);
+    for (size_t done = 0; ok && done < trace.count; done += PIECE) {
+        ok = cs_simulation_feed(&run, (cs_batch){trace.refs + done, PIECE}, &error);
+    }
+    REQUIRE(ok && cs_simulation_end_pass(&run, &error), "%s", error.message);
+    return run;
+}
+
+START_TEST(a_core_that_was_alone_joins_the_protocol_as_if_it_had_run_it) {
+    enum { ROUNDS = 300, LENGTH = 600 };
+    static const char *const protocols[] = {"mesi", "moesi", "mesif", "dragon", "mi", "none"};
+    static const char *const below[] = {"", ", {size: 1K, line: 16, ways: 4, shared: true}"};
+    cs_random random = {11};
+    cs_ref refs[LENGTH];
+    for (int round = 0; round < ROUNDS; round++) {
+        cs_string yaml =
+            cs_string_of("{caches: [{size: 128, line: 16, ways: 2}%s], coherence: {protocol: %s}}",
+                         PICK(&random, below), PICK(&random, protocols));
+        size_t alone = cs_random_below(&random, LENGTH + 100);
+        for (size_t i = 0; i < LENGTH; i++) {
+            refs[i].address = cs_random_below(&random, 400);
+            refs[i].thread = i < alone ? 0 : cs_random_below(&random, 3);
+            refs[i].size = 4;
+            refs[i].kind = (uint16_t)cs_random_below(&random, CS_REFERENCE_KINDS);
+        }
+        cs_config config = config_of(yaml.text);
+        cs_run_options options = {.window.warmup = round % 3 ? 0 : cs_random_below(&random, 500)};
+        cs_simulation quick = feed_in_pieces(&config, options, (cs_batch){refs, LENGTH});
+        options.attribute = true; /* an observer of every access shuts the shortcuts */
+        cs_simulation slow = feed_in_pieces(&config, options, (cs_batch){refs, LENGTH});
+        require_same_counts(quick.machine, slow.machine, false, yaml.text);
+        REQUIRE(memcmp(cs_machine_counts(quick.machine), cs_machine_counts(slow.machine),
+                       sizeof(cs_shared_counts)) == 0,
+                "transitions differ on %s", yaml.text);
+        cs_simulation_free(&quick);
+        cs_simulation_free(&slow);
+    }
+}
+END_TEST
+
+SUITE(fast, the_usual_machines_take_the_shortcuts, a_policy_that_is_not_listed_takes_none,
+      a_core_that_was_alone_joins_the_protocol_as_if_it_had_run_it)
