@@ -76,4 +76,17 @@ static inline uint64_t cs_hash(uint64_t key) {
     return key * UINT64_C(0x9E3779B97F4A7C15);
 }
 
+/* The hash of a sequence, one value at a time. */
+static inline uint64_t cs_hash_on(uint64_t hash, uint64_t value) {
+    return cs_hash((hash ^ hash >> 32) + value);
+}
+
+static inline uint64_t cs_hash_bytes(const char *bytes, size_t length) {
+    uint64_t hash = cs_hash(length + 1);
+    for (size_t i = 0; i < length; i++) {
+        hash = cs_hash_on(hash, (unsigned char)bytes[i]);
+    }
+    return hash;
+}
+
 #endif

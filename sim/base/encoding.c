@@ -104,7 +104,7 @@ void cs_decode_bytes(const char *bytes, size_t length, cs_text *out) {
 }
 
 bool cs_decode_text(const char *bytes, size_t length, cs_text *out) {
-    cs_text whole = {0};
+    cs_auto_text whole = {0};
     cs_decode_bytes(bytes, length, &whole);
     const char *at = cs_text_string(&whole);
     bool is_text = strlen(at) == whole.length && !cs_looks_binary(at, whole.length);
@@ -125,6 +125,5 @@ bool cs_decode_text(const char *bytes, size_t length, cs_text *out) {
         }
     }
     out->failed |= whole.failed;
-    cs_text_free(&whole);
     return is_text;
 }

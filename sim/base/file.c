@@ -73,7 +73,7 @@ const char *cs_scratch_folder(void) {
 }
 
 int cs_scratch_file(cs_error *error) {
-    cs_text path = {0};
+    cs_auto_text path = {0};
     cs_text_printf(&path, "%s/cachesim-XXXXXX", cs_scratch_folder());
     int fd = path.failed ? -1 : mkstemp(path.bytes);
     if (fd < 0) {
@@ -82,6 +82,5 @@ int cs_scratch_file(cs_error *error) {
     } else {
         unlink(path.bytes);
     }
-    cs_text_free(&path);
     return fd;
 }

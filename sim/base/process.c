@@ -41,10 +41,9 @@ static void add_environment(const cs_words *settings, cs_words *environment) {
 
 pid_t cs_process_start(const char *path, const cs_words *command, const cs_words *settings,
                        int output, cs_error *error) {
-    cs_words environment = {0};
+    cs_auto_words environment = {0};
     add_environment(settings, &environment);
     if (command->failed || command->count == 0 || environment.failed) {
-        cs_words_free(&environment);
         CS_OUT_OF_MEMORY(error);
         return -1;
     }
@@ -66,7 +65,6 @@ pid_t cs_process_start(const char *path, const cs_words *command, const cs_words
                                command->words, environment.words);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
-    cs_words_free(&environment);
     if (failure) {
         cs_fail_errno(error, command->words[0], failure);
         return -1;

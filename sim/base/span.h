@@ -1,4 +1,4 @@
-/* A stretch of someone else's text, and the blanks in it. */
+/* A stretch of someone else's text, and the lines and blanks in it. */
 #ifndef CS_BASE_SPAN_H
 #define CS_BASE_SPAN_H
 
@@ -10,6 +10,40 @@ typedef struct {
 
 static inline size_t cs_span_length(cs_span span) {
     return (size_t)(span.end - span.at);
+}
+
+static inline cs_span cs_span_of(const char *string) {
+    return (cs_span){string, string + strlen(string)};
+}
+
+/* The arguments of printf's %.*s. */
+#define CS_SPAN_ARGUMENTS(span) (int)cs_span_length(span), (span).at
+
+static inline size_t cs_span_count(cs_span span, char byte) {
+    size_t count = 0;
+    for (; span.at < span.end; span.at++) {
+        count += *span.at == byte;
+    }
+    return count;
+}
+
+/* Takes the first line off `text`, without its line feed. */
+static inline cs_span cs_take_line(cs_span *text) {
+    const char *feed = memchr(text->at, '\n', cs_span_length(*text));
+    cs_span line = {text->at, feed ? feed : text->end};
+    text->at = feed ? feed + 1 : text->end;
+    return line;
+}
+
+#define CS_EACH_LINE(line, string)                                                                 \
+    for (cs_span rest_ = cs_span_of(string), line;                                                 \
+         rest_.at < rest_.end && ((line) = cs_take_line(&rest_), true);)
+
+static inline cs_span cs_without_returns(cs_span line) {
+    while (line.at < line.end && line.end[-1] == '\r') {
+        line.end--;
+    }
+    return line;
 }
 
 /* The length of the blank at `at`, or 0. Pasting leaves no-break spaces, and joining files leaves

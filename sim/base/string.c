@@ -54,3 +54,10 @@ bool cs_ends_with(const char *string, const char *suffix) {
     size_t tail = strlen(suffix);
     return length >= tail && strcmp(string + length - tail, suffix) == 0;
 }
+
+const char *cs_line_numbered(const char *text, uint64_t line) {
+    for (; text && line > 1; line--) {
+        text = strchr(text, '\n') ? strchr(text, '\n') + 1 : NULL;
+    }
+    return line ? text : NULL;
+}

@@ -27,6 +27,9 @@ static inline bool cs_starts_with(const char *string, const char *prefix) {
 
 bool cs_ends_with(const char *string, const char *suffix);
 
+/* Where a line starts, counting from 1. NULL if the text is NULL, or has no such line. */
+const char *cs_line_numbered(const char *text, uint64_t line);
+
 /* What follows a path's last slash. */
 static inline const char *cs_base_name(const char *path) {
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;

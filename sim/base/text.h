@@ -20,6 +20,9 @@ void cs_text_vprintf(cs_text *text, const char *format, va_list arguments) CS_PR
 void cs_text_truncate(cs_text *text, size_t length);
 void cs_text_free(cs_text *text);
 
+/* A local that is freed as it goes out of scope, like Jansson's json_auto_t. */
+#define cs_auto_text __attribute__((cleanup(cs_text_free))) cs_text
+
 static inline const char *cs_text_string(const cs_text *text) {
     return text->bytes ? text->bytes : "";
 }

@@ -86,14 +86,13 @@ void cs_words_add(cs_words *list, const char *word) {
 }
 
 void cs_words_printf(cs_words *list, const char *format, ...) {
-    cs_text word = {0};
+    cs_auto_text word = {0};
     va_list arguments;
     va_start(arguments, format);
     cs_text_vprintf(&word, format, arguments);
     va_end(arguments);
     list->failed |= word.failed;
     cs_words_add(list, cs_text_string(&word));
-    cs_text_free(&word);
 }
 
 void cs_words_add_all(cs_words *list, const char *const *words) {
@@ -105,6 +104,20 @@ void cs_words_add_all(cs_words *list, const char *const *words) {
 void cs_words_extend(cs_words *list, const cs_words *more) {
     list->failed |= more->failed;
     cs_words_add_all(list, (const char *const *)more->words);
+}
+
+void cs_words_split(cs_words *list, const char *text, const char *separators) {
+    for (; *(text += strspn(text, separators)); text += strcspn(text, separators)) {
+        cs_words_printf(list, "%.*s", (int)strcspn(text, separators), text);
+    }
+}
+
+bool cs_words_have(const cs_words *list, const char *word) {
+    size_t at = 0;
+    while (at < list->count && strcmp(list->words[at], word) != 0) {
+        at++;
+    }
+    return at < list->count;
 }
 
 void cs_words_free(cs_words *list) {

@@ -16,8 +16,11 @@ void cs_words_add(cs_words *list, const char *word);
 void cs_words_printf(cs_words *list, const char *format, ...) CS_PRINTF(2, 3);
 void cs_words_add_all(cs_words *list, const char *const *words); /* up to a NULL; may be NULL */
 void cs_words_extend(cs_words *list, const cs_words *more);
+void cs_words_split(cs_words *list, const char *text, const char *separators);
+bool cs_words_have(const cs_words *list, const char *word);
 void cs_words_free(cs_words *list);
 
+#define cs_auto_words __attribute__((cleanup(cs_words_free))) cs_words /* as cs_auto_text */
 #define CS_WORDS_ADD(list, ...) cs_words_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
 
 /* The index of `word`, ignoring case, or -1. */

@@ -28,7 +28,7 @@ const cs_builtin_file *cs_builtin_find(const char *folder, const char *name) {
 }
 
 cs_node *cs_builtin_parse(const cs_builtin_file *file, cs_error *error) {
-    return cs_document_parse((const char *)file->bytes, file->length, strrchr(file->name, '/') + 1,
+    return cs_document_parse((const char *)file->bytes, file->length, cs_base_name(file->name),
                              error);
 }
 
@@ -37,7 +37,7 @@ static bool is_absent(const char *path) {
     return stat(path, &status) == 0 ? S_ISDIR(status.st_mode) : errno == ENOENT;
 }
 
-static void fail_unknown(const char *name, cs_error *error) {
+static cs_node *fail_unknown(const char *name, cs_error *error) {
     const char *names[MAX_LISTED + 1] = {NULL};
     size_t count = 0;
     for (const cs_builtin_file *file = cs_builtin_files; file->name && count < MAX_LISTED; file++) {
@@ -47,6 +47,7 @@ static void fail_unknown(const char *name, cs_error *error) {
     }
     cs_error_set(error, "%s: there is no such config file; the bundled ones are %s", name,
                  cs_list_words(names).text);
+    return NULL;
 }
 
 cs_node *cs_config_find(const char *name, cs_error *error) {
@@ -58,16 +59,10 @@ cs_node *cs_config_find(const char *name, cs_error *error) {
     if (file) {
         return cs_builtin_parse(file, error);
     }
-    cs_text path = {0};
-    cs_node *root = NULL;
+    cs_auto_text path = {0};
     cs_text_printf(&path, "%s/configs/%s", CS_DATA_FOLDER, name);
-    if (path.failed || is_absent(path.bytes)) {
-        fail_unknown(name, error);
-    } else {
-        root = cs_document_read(path.bytes, error);
-    }
-    cs_text_free(&path);
-    return root;
+    return path.failed || is_absent(path.bytes) ? fail_unknown(name, error)
+                                                : cs_document_read(path.bytes, error);
 }
 
 bool cs_config_find_gpu(const char *name, cs_config *config, cs_error *error) {

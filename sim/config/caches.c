@@ -45,11 +45,9 @@ static bool check_name(const cs_node *entry, const cs_config *config, const cs_c
             return CS_BLAME(place, error, "a cache's name cannot hold '.', '=' or a control code");
         }
     }
-    cs_text clean = {0};
+    cs_auto_text clean = {0};
     cs_text_append_utf8(&clean, cache->name, strlen(cache->name));
-    bool is_utf8 = strcmp(cs_text_string(&clean), cache->name) == 0;
-    cs_text_free(&clean);
-    if (!is_utf8) {
+    if (strcmp(cs_text_string(&clean), cache->name) != 0) {
         return CS_BLAME(place, error, "a cache's name must be UTF-8");
     }
     for (const cs_field *field = cs_config_fields; field->key; field++) {

@@ -133,7 +133,7 @@ static cs_node *build_node(builder *build, unsigned depth) {
     const yaml_char_t *anchor = NULL;
     bool is_alias = build->event.type == YAML_ALIAS_EVENT;
     cs_node *node = start_node(build, &anchor);
-    cs_text name = {0};
+    cs_auto_text name = {0};
     cs_text_add(&name, anchor ? (const char *)anchor : "");
     bool ok = node && admit(build, node, depth) &&
               (is_alias || node->type == CS_SCALAR || build_children(build, node, depth + 1));
@@ -141,7 +141,6 @@ static cs_node *build_node(builder *build, unsigned depth) {
         ok = (!name.failed && cs_node_put(build->anchors, name.bytes, cs_node_copy(node))) ||
              CS_OUT_OF_MEMORY(build->error);
     }
-    cs_text_free(&name);
     if (!ok) {
         cs_node_free(node);
         return NULL;
@@ -208,18 +207,15 @@ static void expand_tabs(const char *from, cs_text *to) {
 }
 
 cs_node *cs_document_parse(const char *bytes, size_t length, const char *origin, cs_error *error) {
-    cs_text text = {0};
-    cs_text clean = {0};
+    cs_auto_text text = {0};
+    cs_auto_text clean = {0};
     bool ok = (length <= CS_MAX_DOCUMENT_BYTES ||
                CS_FAIL(error, "%s: the text is larger than the limit of 1 MiB", origin)) &&
               (cs_decode_text(bytes, length, &text) ||
                CS_FAIL(error, "%s: this is a binary file, not YAML", origin));
     expand_tabs(cs_text_string(&text), &clean);
     ok = ok && (!(text.failed || clean.failed) || CS_OUT_OF_MEMORY(error));
-    cs_node *root = ok ? parse(cs_text_string(&clean), clean.length, origin, true, error) : NULL;
-    cs_text_free(&text);
-    cs_text_free(&clean);
-    return root;
+    return ok ? parse(cs_text_string(&clean), clean.length, origin, true, error) : NULL;
 }
 
 cs_node *cs_document_parse_value(const char *value, const char *origin, cs_error *error) {
@@ -234,11 +230,8 @@ cs_node *cs_document_parse_value(const char *value, const char *origin, cs_error
 }
 
 cs_node *cs_document_read(const char *path, cs_error *error) {
-    cs_text text = {0};
-    cs_node *root = NULL;
-    if (cs_text_read_file(&text, path, CS_MAX_DOCUMENT_BYTES, error)) {
-        root = cs_document_parse(cs_text_string(&text), text.length, path, error);
-    }
-    cs_text_free(&text);
-    return root;
+    cs_auto_text text = {0};
+    return cs_text_read_file(&text, path, CS_MAX_DOCUMENT_BYTES, error)
+               ? cs_document_parse(cs_text_string(&text), text.length, path, error)
+               : NULL;
 }

@@ -18,16 +18,13 @@ typedef struct {
 
 /* The file's first line, or nothing if it cannot be read. */
 static cs_string read_line(const char *folder, const char *name) {
-    cs_text path = {0};
-    cs_text text = {0};
+    cs_auto_text path = {0};
+    cs_auto_text text = {0};
     cs_error ignored;
     cs_text_printf(&path, "%s/%s", folder, name);
     cs_text_read_file(&text, cs_text_string(&path), LONGEST_FILE, &ignored);
     const char *bytes = cs_text_string(&text);
-    cs_string line = cs_excerpt_of(bytes, strcspn(bytes, "\r\n"));
-    cs_text_free(&path);
-    cs_text_free(&text);
-    return line;
+    return cs_excerpt_of(bytes, strcspn(bytes, "\r\n"));
 }
 
 static bool read_number(const char *folder, const char *name, uint64_t least, uint64_t *value,
@@ -93,11 +90,10 @@ bool cs_host_config(const char *cpu, cs_text *yaml, cs_error *error) {
     size_t count = 0;
     bool ok = true;
     for (bool exists = true; ok && exists && count < CS_MAX_CACHES; count += exists) {
-        cs_text folder = {0};
+        cs_auto_text folder = {0};
         cs_text_printf(&folder, "%s/cache/index%zu", cpu, count);
         exists = access(cs_text_string(&folder), F_OK) == 0;
         ok = !exists || read_cache(folder.bytes, &caches[count], error);
-        cs_text_free(&folder);
     }
     if (!ok || count == 0) {
         return ok && CS_FAIL(error,

@@ -219,21 +219,18 @@ bool cs_protocol_read(const cs_node *root, cs_protocol *protocol, cs_error *erro
 /* A file lies beside the config that names it, or else in the current folder. */
 static cs_node *read_file(const cs_node *name, cs_error *error) {
     const char *slash = name->line && *name->text != '/' ? strrchr(name->origin, '/') : NULL;
-    cs_text beside = {0};
+    cs_auto_text beside = {0};
     cs_text_printf(&beside, "%.*s%s", slash ? (int)(slash - name->origin) + 1 : 0, name->origin,
                    name->text);
     const char *path = access(cs_text_string(&beside), F_OK) == 0 ? beside.bytes : name->text;
-    cs_node *root = NULL;
     if (access(path, F_OK) == 0) {
-        root = cs_document_read(path, error);
-    } else {
-        cs_node_blame(name, error,
-                      "unknown protocol '%s'; use none, wt-invalidate, wt-update, mi, msi, mesi, "
-                      "mosi, moesi, mesif, dragon, firefly or the name of a file",
-                      cs_excerpt_string(name->text).text);
+        return cs_document_read(path, error);
     }
-    cs_text_free(&beside);
-    return root;
+    cs_node_blame(name, error,
+                  "unknown protocol '%s'; use none, wt-invalidate, wt-update, mi, msi, mesi, "
+                  "mosi, moesi, mesif, dragon, firefly or the name of a file",
+                  cs_excerpt_string(name->text).text);
+    return NULL;
 }
 
 bool cs_protocol_find(const cs_node *name, cs_protocol *protocol, cs_error *error) {

@@ -60,6 +60,7 @@ _Static_assert(CS_GPU_LOAD_REQUESTS + CS_ATOMIC * CS_CACHED_GROUP_SIZE == CS_GPU
                    CS_GPU_SHARED_LOAD_REQUESTS + CS_ACTIONS * CS_SHARED_GROUP_SIZE ==
                        CS_GPU_CONSTANT_REQUESTS,
                "the groups of each space follow one another, in the order of the actions");
+_Static_assert(CS_GPU_INSTRUCTIONS + CS_WORK_COUNTS == CS_GPU_COUNTERS, "cs_work's come last");
 
 typedef struct {
     uint64_t of[CS_GPU_COUNTERS];

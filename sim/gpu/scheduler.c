@@ -160,8 +160,8 @@ static void end_launch(scheduler *state) {
 static void add_work(scheduler *state) {
     const cs_work *work = &state->reader.work;
     cs_gpu_site *site = cs_gpu_site_for(&state->run->memory, work->site);
-    for (unsigned i = 0; site && i < CS_WORK_COUNTS; i++) {
-        site->counts.of[CS_GPU_INSTRUCTIONS + i] += work->counts[i];
+    if (site) {
+        cs_add_counts(site->counts.of + CS_GPU_INSTRUCTIONS, work->counts, CS_WORK_COUNTS);
     }
 }
 
@@ -203,8 +203,8 @@ static bool run_blocks(scheduler *state, cs_stream *stream, cs_recording *record
         if (!ok) {
             return false;
         }
-        if (progress.tick && state->references > before) {
-            progress.tick(progress.context, stream, state->references - before);
+        if (state->references > before) {
+            cs_tick(progress, stream, state->references - before);
         }
     }
     bool is_whole = block.type == CS_END_BLOCK && !state->reader.in_launch;

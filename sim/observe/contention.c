@@ -102,10 +102,8 @@ static uint64_t weight(const cs_contended_line *line) {
 static int compare_lines(const void *left, const void *right) {
     const cs_contended_line *a = left;
     const cs_contended_line *b = right;
-    if (weight(a) != weight(b)) {
-        return weight(a) > weight(b) ? -1 : 1;
-    }
-    return a->address < b->address ? -1 : 1;
+    int order = cs_compare(weight(b), weight(a));
+    return order ? order : cs_compare(a->address, b->address);
 }
 
 cs_contended_line *cs_rank_contention(const cs_contention *contention, size_t *count) {

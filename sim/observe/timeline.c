@@ -8,9 +8,7 @@ static void double_periods(cs_timeline *timeline, unsigned cache_count) {
         for (unsigned i = 0; i < CS_PERIODS; i += 2) {
             cs_period_counts both = periods[i];
             both.accesses += periods[i + 1].accesses;
-            for (unsigned band = 0; band < CS_SET_BANDS; band++) {
-                both.misses[band] += periods[i + 1].misses[band];
-            }
+            cs_add_counts(both.misses, periods[i + 1].misses, CS_SET_BANDS);
             periods[i / 2] = both;
         }
         memset(periods + CS_PERIODS / 2, 0, CS_PERIODS / 2 * sizeof *periods);

@@ -9,7 +9,7 @@ struct cs_checker {
     uint64_t reference;
     cs_versions latest, memory;
     cs_versions caches[CS_MAX_CORES][CS_MAX_CACHES];
-    uint64_t *moving, *expected, *flushed; /* each as long as the longest line */
+    uint64_t *expected, *flushed, moving[]; /* each as long as the longest line */
 };
 
 /* A snoop reaches all of a core's private caches, so under a protocol they hold the same data. */
@@ -165,19 +165,14 @@ cs_checker *cs_checker_new(cs_machine *machine, cs_error *error) {
             return NULL;
         }
     }
-    cs_checker *checker = calloc(1, sizeof *checker);
-    uint64_t *buffers = calloc(3 * longest, sizeof *buffers);
-    if (!checker || !buffers) {
-        free(checker);
-        free(buffers);
-        CS_OUT_OF_MEMORY(error);
+    cs_checker *checker = cs_zeroed(sizeof *checker + 3 * longest * sizeof(uint64_t), error);
+    if (!checker) {
         return NULL;
     }
     checker->machine = machine;
     checker->latest = checker->memory = cs_versions_of_memory();
-    checker->moving = buffers;
-    checker->expected = buffers + longest;
-    checker->flushed = buffers + 2 * longest;
+    checker->expected = checker->moving + longest;
+    checker->flushed = checker->moving + 2 * longest;
     cs_machine_observe(machine,
                        (cs_observer){checker, notice, CS_ALL_EVENTS & ~CS_EVENT_BIT(MESSAGE)});
     return checker;
@@ -194,7 +189,6 @@ void cs_checker_free(cs_checker *checker) {
     }
     cs_versions_free(&checker->latest);
     cs_versions_free(&checker->memory);
-    free(checker->moving);
     free(checker);
 }
 

@@ -46,11 +46,9 @@ json_t *cs_json_string(const char *text) {
     if (!text) {
         return json_null();
     }
-    cs_text clean = {0};
+    cs_auto_text clean = {0};
     cs_text_append_utf8(&clean, text, strlen(text));
-    json_t *string = clean.failed ? NULL : json_string(cs_text_string(&clean));
-    cs_text_free(&clean);
-    return string;
+    return clean.failed ? NULL : json_string(cs_text_string(&clean));
 }
 
 json_t *cs_json_text_or_null(const char *text) {
@@ -142,11 +140,10 @@ void cs_write_value(const json_t *value, cs_text *out) {
 }
 
 void cs_table_value(cs_table *table, const json_t *value) {
-    cs_text text = {0};
+    cs_auto_text text = {0};
     cs_write_value(value, &text);
     cs_table_cell(table, cs_text_string(&text));
     table->cells.failed |= text.failed;
-    cs_text_free(&text);
 }
 
 static int append(const char *bytes, size_t length, void *out) {

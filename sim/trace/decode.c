@@ -1,7 +1,5 @@
 #include "trace/decode.h"
 
-#include "trace/detect.h"
-
 bool cs_decode_line(const cs_dialect *dialect, cs_span text, cs_decoding *result) {
     cs_line line = {.rest = text, .out = result->out};
     if (cs_parse_line(dialect, &line) != CS_LINE_OK) {

@@ -19,13 +19,6 @@ typedef struct {
     bool unlike_decimal;
 } evidence;
 
-cs_span cs_take_line(cs_span *text) {
-    const char *feed = memchr(text->at, '\n', cs_span_length(*text));
-    cs_span line = {text->at, feed ? feed : text->end};
-    text->at = feed ? feed + 1 : text->end;
-    return line;
-}
-
 static bool is_blank(cs_span text, const char *also) {
     cs_line line = {.rest = text};
     while (!cs_line_ended(&line) && *line.rest.at && strchr(also, *line.rest.at)) {
@@ -112,19 +105,11 @@ static cs_span take_content(cs_span *text, const char *filler) {
 }
 
 static cs_string title_of(cs_span line) {
-    while (line.at < line.end && line.end[-1] == '\r') {
-        line.end--;
-    }
-    line = cs_span_trim(line);
+    line = cs_span_trim(cs_without_returns(line));
     return cs_excerpt_of(line.at, cs_span_length(line));
 }
 
-/* Whether the line is a record, sound or not, of a format that needs no header. */
-static bool starts_like_record(cs_span line) {
-    return best_format(line) != NULL;
-}
-
-/* Looks for a header, under a title or not. */
+/* Looks for a header, under a title or not. A record of any other format is no title. */
 static cs_parse_result find_csv(cs_span sample, cs_detection *found, const char **cause) {
     found->dialect.format = &cs_csv_format;
     for (int titles = 0; titles < 2; titles++) {
@@ -133,7 +118,7 @@ static cs_parse_result find_csv(cs_span sample, cs_detection *found, const char 
         cs_parse_result result = cs_csv_header(&found->dialect, &line, &found->ignored_columns);
         found->body = result == CS_LINE_OK ? sample.at : text.at;
         *cause = line.cause;
-        if (result != CS_LINE_FOREIGN || starts_like_record(text)) {
+        if (result != CS_LINE_FOREIGN || best_format(text)) {
             return result;
         }
         found->title = title_of(text);

@@ -17,7 +17,4 @@ typedef struct {
  * line at fault, and *cause says why. */
 bool cs_detect(cs_span sample, const cs_format *forced, cs_detection *found, const char **cause);
 
-/* Takes the first line off `text`, without its line feed. */
-cs_span cs_take_line(cs_span *text);
-
 #endif

@@ -29,9 +29,7 @@ cs_parse_result cs_parse_line(const cs_dialect *dialect, cs_line *line) {
     if (cs_span_length(*rest) > CS_MAX_LINE_BYTES) {
         return cs_line_refuse(line, CS_LINE_BAD, "the line is over the limit of 4096 bytes");
     }
-    while (rest->at < rest->end && rest->end[-1] == '\r') {
-        rest->end--;
-    }
+    *rest = cs_without_returns(*rest);
     /* Records after it would vanish into a comment or an ignored field. */
     if (memchr(rest->at, '\r', cs_span_length(*rest))) {
         return cs_line_refuse(line, CS_LINE_BAD, "there is a carriage return inside the line");

@@ -33,18 +33,8 @@ struct cs_reader {
     uint64_t lines_before; /* the current chunk */
 };
 
-static uint64_t count_lines(cs_span text) {
-    uint64_t lines = 0;
-    for (; text.at < text.end; text.at++) {
-        lines += *text.at == '\n';
-    }
-    return lines;
-}
-
 static void blame_line(chunk *piece, const char *cause, cs_span line) {
-    while (line.at < line.end && line.end[-1] == '\r') {
-        line.end--;
-    }
+    line = cs_without_returns(line);
     piece->result = BAD_LINE;
     if (line.at == line.end) {
         cs_error_set(&piece->fault, "%s", cause);
@@ -85,7 +75,7 @@ static void recognise(cs_reader *reader, chunk *piece) {
         cs_detection found;
         const char *cause;
         bool ok = cs_detect((cs_span){block->at, rest.at}, reader->options.format, &found, &cause);
-        piece->lines += count_lines((cs_span){block->at, found.body});
+        piece->lines += cs_span_count((cs_span){block->at, found.body}, '\n');
         block->at = found.body;
         if (!ok) {
             blame_line(piece, cause, cs_take_line(block));
@@ -210,8 +200,7 @@ static bool start(cs_reader *reader, int fd, cs_error *error) {
         return false;
     }
     const cs_format *format = reader->options.format;
-    const char *slash = strrchr(reader->info.name, '/');
-    if (!format && strstr(slash ? slash : reader->info.name, ".champsim")) {
+    if (!format && strstr(cs_base_name(reader->info.name), ".champsim")) {
         format = &cs_champsim_format;
     }
     if (cs_is_recorded(source)) {

@@ -60,9 +60,8 @@ static bool open_file(trace_file *file, const char *path, bool rereadable, cs_er
 
 cs_stream *cs_stream_open(const cs_stream_options *options, cs_error *error) {
     size_t count = options->count ? options->count : 1;
-    cs_stream *stream = calloc(1, sizeof *stream + count * sizeof *stream->files);
+    cs_stream *stream = cs_zeroed(sizeof *stream + count * sizeof *stream->files, error);
     if (!stream) {
-        CS_OUT_OF_MEMORY(error);
         return NULL;
     }
     stream->options = *options;

@@ -83,7 +83,7 @@ START_TEST(patterns_prefer_the_line_that_fits_best) {
 }
 END_TEST
 
-static grade_match has_both(void *trials, const cs_text *trace) {
+static grade_trial_outcome has_both(void *trials, const cs_text *trace) {
     ++*(unsigned *)trials;
     const char *text = cs_text_string(trace);
     return strstr(text, "<123>") && strstr(text, "<877>") ? GRADE_FAULT_SHOWS : GRADE_FAULT_GONE;

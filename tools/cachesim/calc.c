@@ -69,7 +69,7 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
     if (!read_gpu(args, &question, error) || !read_question(args, &question, variants, error)) {
         return CLI_FAILED;
     }
-    cs_text unfit = {0};
+    cs_auto_text unfit = {0};
     for (size_t i = 0; i == 0 || variants[i]; i++) {
         answers[count] = question;
         answers[count].variant = variants[i];
@@ -80,7 +80,6 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
         }
     }
     if (count == 0) {
-        cs_text_free(&unfit);
         return CLI_FAILED;
     }
     cli_notes(&unfit);

@@ -6,8 +6,8 @@
 
 static int run(const cli_args *args, cs_text *out, cs_error *error) {
     cs_temp_folder temp = {0};
-    cs_words given = {0};
-    cs_words command = {0};
+    cs_auto_words given = {0};
+    cs_auto_words command = {0};
     (void)out;
     for (size_t i = 0; i < args->operand_count; i++) {
         if (cs_ends_with(args->operands[i], ".cu")) {
@@ -24,8 +24,6 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
                          ? child_start(NULL, &command, &temp.settings, error)
                          : -1;
     int status = compiler < 0 ? CLI_FAILED : child_wait(compiler, NULL);
-    cs_words_free(&given);
-    cs_words_free(&command);
     cs_temp_folder_close(&temp);
     return status;
 }

@@ -71,11 +71,11 @@ static bool run_line(cs_simulation *simulation, const cs_ref *refs, size_t count
 }
 
 static bool run_trace(cs_simulation *simulation, const char *path, cs_text *out, cs_error *error) {
-    cs_text text = {0};
+    cs_auto_text text = {0};
     bool ok = grade_read_trace(path, &text, error);
     char *rest = text.bytes;
     for (size_t number = 1; ok && rest; number++) {
-        const char *line = grade_take(&rest, '\n');
+        const char *line = strsep(&rest, "\n");
         cs_ref refs[2];
         cs_decoding decoded = {.out = refs};
         ok = (cs_decode_line(&(cs_dialect){&cs_lackey_format}, (cs_span){line, strchr(line, '\0')},
@@ -83,7 +83,6 @@ static bool run_trace(cs_simulation *simulation, const char *path, cs_text *out,
               CS_FAIL(error, "%s:%zu: %s", path, number, decoded.cause)) &&
              run_line(simulation, refs, (size_t)(decoded.out - refs), out, error);
     }
-    cs_text_free(&text);
     return ok && cs_simulation_end_pass(simulation, error);
 }
 
@@ -104,7 +103,7 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
     if (ok) {
         uint64_t counts[] = {total(&simulation, CS_HITS), total(&simulation, CS_MISSES),
                              total(&simulation, CS_EVICTIONS)};
-        cs_text results = {0};
+        cs_auto_text results = {0};
         cs_text_printf(out, "hits:%" PRIu64 " misses:%" PRIu64 " evictions:%" PRIu64 "\n",
                        counts[0], counts[1], counts[2]);
         cs_text_printf(&results, "%" PRIu64 " %" PRIu64 " %" PRIu64 "\n", counts[0], counts[1],
@@ -112,7 +111,6 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
         if (!cli_write_file(".csim_results", &results, error)) {
             cli_note("%s", error->message);
         }
-        cs_text_free(&results);
     }
     cs_simulation_free(&simulation);
     return ok ? CLI_DONE : CLI_FAILED;

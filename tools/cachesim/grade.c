@@ -107,7 +107,7 @@ static bool review(session *job, cs_text *gaps, cs_error *error) {
 
 static bool describe(session *job, cs_error *error) {
     const grade_assignment *assignment = job->assignment;
-    cs_text gaps = {0};
+    cs_auto_text gaps = {0};
     bool ok = review(job, &gaps, error);
     cs_text_printf(&job->report, "%s: %s points\n", assignment->name,
                    grade_show_points(assignment->points).text);
@@ -121,7 +121,6 @@ static bool describe(session *job, cs_error *error) {
                        assignment->is_personal ? " on all that is not drawn" : "");
     }
     cs_text_add(&job->report, cs_text_string(&gaps));
-    cs_text_free(&gaps);
     return ok;
 }
 

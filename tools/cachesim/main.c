@@ -103,7 +103,7 @@ static int dispatch(int count, char **words, cs_text *out, cs_error *error) {
 int main(int argc, char **argv) {
     /* A limit on file size should fail a write, as a full disk does, so that we can clean up. */
     (void)signal(SIGXFSZ, SIG_IGN);
-    cs_text out = {0};
+    cs_auto_text out = {0};
     cs_error error = {{0}};
     int status = dispatch(argc - 1, argv + 1, &out, &error);
     bool ok = !(status == CLI_FAILED && *error.message) &&
@@ -112,6 +112,5 @@ int main(int argc, char **argv) {
     if (!ok) {
         (void)fprintf(stderr, "cachesim: %s\n", error.message);
     }
-    cs_text_free(&out);
     return ok ? status : CLI_FAILED;
 }

@@ -24,16 +24,14 @@ static bool save(const char *folder, const char *name, cs_text *text, cs_error *
 static bool save_side(const grade_handout *handout, const char *top, bool is_key, cs_error *error) {
     grade_path side = grade_join(top, is_key ? "keys" : "sheets");
     grade_path folder = grade_join(side.text, handout->student->id);
-    cs_text markdown = {0};
-    cs_text latex = {0};
+    cs_auto_text markdown = {0};
+    cs_auto_text latex = {0};
     grade_write_handout(handout, CS_AS_MARKDOWN, is_key, &markdown);
     grade_write_handout(handout, CS_AS_LATEX, is_key, &latex);
     bool ok = grade_make_folder(side.text, is_key ? 0700 : 0777, error) &&
               grade_make_folder(folder.text, 0777, error) &&
               save(folder.text, is_key ? "key.md" : "sheet.md", &markdown, error) &&
               save(folder.text, is_key ? "key.tex" : "sheet.tex", &latex, error);
-    cs_text_free(&markdown);
-    cs_text_free(&latex);
     for (size_t i = 0; ok && i < handout->assignment->task_count; i++) {
         const grade_task *task = &handout->assignment->tasks[i];
         if (!task->kind->runs_code) {
@@ -47,7 +45,7 @@ static bool save_side(const grade_handout *handout, const char *top, bool is_key
 /* Moodle's file poses every question, so nothing is written if one cannot be drawn. */
 static bool save_all(const grade_assignment *assignment, const grade_roster *roster,
                      grade_handout *handout, const char *folder, cs_error *error) {
-    cs_text moodle = {0};
+    cs_auto_text moodle = {0};
     bool ok = grade_write_moodle(assignment, roster, &moodle, error) &&
               grade_make_folder(folder, 0777, error);
     mode_t usual = umask(077);
@@ -62,7 +60,6 @@ static bool save_all(const grade_assignment *assignment, const grade_roster *ros
         cli_note("wrote %zu sheet%s in %s; keys/ and moodle.xml hold the answers", roster->count,
                  cs_plural(roster->count), folder);
     }
-    cs_text_free(&moodle);
     return ok;
 }
 

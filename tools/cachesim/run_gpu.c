@@ -22,7 +22,7 @@ static bool read_options(const cli_args *args, cs_gpu_options *options, cs_error
 
 static void write_result(const cli_args *args, const cs_gpu_run *run, const cs_stream *stream,
                          cs_grouping grouping, cs_text *out) {
-    json_t *rows = cli_has(args, "by") ? cs_gpu_by_json(run, grouping) : NULL;
+    json_auto_t *rows = cli_has(args, "by") ? cs_gpu_by_json(run, grouping) : NULL;
     out->failed |= cli_has(args, "by") && !rows;
     if (cli_has(args, "json")) {
         json_t *object = cs_gpu_json(run);
@@ -39,7 +39,6 @@ static void write_result(const cli_args *args, const cs_gpu_run *run, const cs_s
             cs_gpu_by_text(rows, grouping, out);
         }
     }
-    json_decref(rows);
 }
 
 int cli_run_gpu(const cli_args *args, const cs_config *config, int grouping, cs_text *out,

@@ -68,7 +68,7 @@ static size_t address_length(const char *text) {
 
 static bool read_addresses(const cli_args *args, tutor_split *split, cs_error *error) {
     bool ok = tutor_ask_radix(args, &split->given, &split->radix, error);
-    cs_text list = {0};
+    cs_auto_text list = {0};
     for (size_t i = 0; i < args->operand_count; i++) {
         cs_text_printf(&list, "%s ", args->operands[i]);
     }
@@ -79,7 +79,6 @@ static bool read_addresses(const cli_args *args, tutor_split *split, cs_error *e
         ok = add_address(split, at, length, error);
         at += length;
     }
-    cs_text_free(&list);
     tutor_radix_decide(&split->radix);
     for (unsigned i = 0; ok && i < split->address_count; i++) {
         tutor_address *address = &split->addresses[i];

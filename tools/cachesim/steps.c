@@ -283,7 +283,6 @@ static void write_answer(const question *asked, const tutor_sheet *sheet) {
     cs_text notes = {0};
     cs_run_notes(steps->simulation.machine, &notes);
     cli_notes(&notes);
-    notes = (cs_text){0};
     if (asked->view.book->title) {
         cs_text_printf(&notes, "Book\t%s\n", asked->view.book->title);
     }

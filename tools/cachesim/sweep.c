@@ -83,11 +83,10 @@ static int report(const cli_args *args, json_t *results, bool may_skip, cs_text 
     const json_t *skipped = json_array_get(json_object_get(results, "skipped"), 0);
     int status = cs_results_passed(results) ? CLI_DONE : CLI_NO;
     if (skipped && (!may_skip || json_array_size(json_object_get(results, "runs")) == 0)) {
-        cs_text reason = {0};
+        cs_auto_text reason = {0};
         cs_describe_skipped(skipped, &reason);
         cs_error_set(error, "%s%s", may_skip ? "none of the machines could run; the first: " : "",
                      cs_text_string(&reason));
-        cs_text_free(&reason);
         status = CLI_FAILED;
     } else if (page_is_wanted(args) && !page_write_sweep(args, results, error)) {
         status = CLI_FAILED;

@@ -85,12 +85,11 @@ static void write_text(const verification *found, cs_text *out) {
         cs_text_printf(out, "  %u caches: %s reachable states\n", each->cores,
                        cs_show_count(each->states).text);
     }
-    cs_text idle = {0};
+    cs_auto_text idle = {0};
     list_unreached(found, &idle);
     if (idle.length) {
         cs_text_printf(out, "Never reached here: %s.\n", idle.bytes);
     }
-    cs_text_free(&idle);
 }
 
 static json_t *step_json(const cs_verify_step *step, unsigned cores) {

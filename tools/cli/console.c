@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/host.h"
 #include "base/number.h"
+#include "base/span.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -20,10 +21,8 @@ void cli_note(const char *format, ...) {
 }
 
 void cli_notes(cs_text *lines) {
-    for (const char *line = cs_text_string(lines); *line;) {
-        size_t length = strcspn(line, "\n");
-        cli_note("%.*s", (int)length, line);
-        line += length + (line[length] != '\0');
+    CS_EACH_LINE (line, cs_text_string(lines)) {
+        cli_note("%.*s", CS_SPAN_ARGUMENTS(line));
     }
     cs_text_free(lines);
 }

@@ -76,7 +76,7 @@ bool grade_list(const char *folder, cs_words *names, cs_error *error) {
 
 static bool walk(const char *top, const char *inner, unsigned depth, grade_visitor *visit,
                  void *context, cs_error *error) {
-    cs_words names = {0};
+    cs_auto_words names = {0};
     bool ok = (depth <= GRADE_MOST_DEPTH ||
                CS_FAIL(error, "folders are nested deeper than the limit of 12")) &&
               grade_list(grade_join(top, inner).text, &names, error);
@@ -92,7 +92,6 @@ static bool walk(const char *top, const char *inner, unsigned depth, grade_visit
             ok = visit(context, path.text, name.text, &status, error);
         }
     }
-    cs_words_free(&names);
     return ok;
 }
 

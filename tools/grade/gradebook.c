@@ -1,5 +1,6 @@
 #include "grade/gradebook.h"
 
+#include "base/span.h"
 #include "cli/console.h"
 #include "grade/submissions.h"
 
@@ -48,12 +49,10 @@ static line *line_of(book *shared, const char *id) {
 
 /* Adds each line of the text to the student's notes, as far as they have room. */
 static void add_notes(line *own, const char *text) {
-    while (*text) {
+    CS_EACH_LINE (note, text) {
         size_t used = strlen(own->notes);
-        size_t length = strcspn(text, "\n");
         (void)snprintf(own->notes + used, sizeof own->notes - used, "%s%.*s", used ? "; " : "",
-                       (int)length, text);
-        text += length + (text[length] != '\0');
+                       CS_SPAN_ARGUMENTS(note));
     }
 }
 
@@ -99,7 +98,7 @@ static bool enter(const grade_class *all, const char *entry, cs_words *waiting, 
 }
 
 static bool enrol(const grade_class *all, const cs_words *entries, book *shared, cs_error *error) {
-    cs_words waiting = {0};
+    cs_auto_words waiting = {0};
     bool ok = true;
     for (size_t i = 0; i < all->roster->count; i++) {
         line_of(shared, all->roster->students[i].id)->name = all->roster->students[i].name;
@@ -110,18 +109,15 @@ static bool enrol(const grade_class *all, const cs_words *entries, book *shared,
     for (size_t i = 0; ok && i < waiting.count; i++) {
         ok = enter(all, waiting.words[i], NULL, shared, error);
     }
-    cs_words_free(&waiting);
     return ok;
 }
 
 static bool write_feedback(const grade_class *all, const line *own, const grade_results *results,
                            cs_error *error) {
-    cs_text report = {0};
+    cs_auto_text report = {0};
     cs_string name = cs_string_of("%s.%s", own->id, all->as_json ? "json" : "txt");
     (all->as_json ? grade_write_json : grade_write_text)(results, &report);
-    bool ok = cli_write_file(grade_join(all->feedback, name.text).text, &report, error);
-    cs_text_free(&report);
-    return ok;
+    return cli_write_file(grade_join(all->feedback, name.text).text, &report, error);
 }
 
 static bool mark_line(const grade_class *all, line *own, cs_error *error) {
@@ -218,7 +214,7 @@ static void write_json(const grade_assignment *assignment, const book *shared, c
 }
 
 bool grade_mark_class(const grade_class *all, cs_text *gradebook, bool *is_full, cs_error *error) {
-    cs_words entries = {0};
+    cs_auto_words entries = {0};
     bool ok =
         grade_list(all->folder, &entries, error) &&
         (entries.count || CS_FAIL(error, "%s: there is no submission in it", all->folder)) &&
@@ -243,6 +239,5 @@ bool grade_mark_class(const grade_class *all, cs_text *gradebook, bool *is_full,
     if (shared != MAP_FAILED) {
         munmap(shared, bytes);
     }
-    cs_words_free(&entries);
     return ok;
 }

@@ -81,7 +81,7 @@ static bool try_test(grade_attempt *attempt, const grade_test *test, bool is_wat
 /* Tries the solution on one test of a task or, if `only` is NULL, on all that are fixed. */
 static bool try_task(const grade_task *task, const grade_test *only,
                      const grade_hidden_paths *hidden, bool is_watched, cs_error *error) {
-    cs_text remarks = {0};
+    cs_auto_text remarks = {0};
     grade_submission solution = {task->assignment->solution.text, .hidden = hidden,
                                  .wants_feedback = !is_watched};
     grade_attempt attempt = {task, &solution, .remarks = &remarks};
@@ -93,7 +93,6 @@ static bool try_task(const grade_task *task, const grade_test *only,
         }
     }
     grade_end_attempt(&attempt);
-    cs_text_free(&remarks);
     return ok;
 }
 

@@ -36,9 +36,7 @@ static bool next_row(rows *in) {
     while (in->count > 0 && !cs_span_length(in->fields[in->count - 1])) {
         in->count--;
     }
-    for (const char *at = start; at < in->rest.at; at++) {
-        in->lines_taken += *at == '\n';
-    }
+    in->lines_taken += (unsigned)cs_span_count((cs_span){start, in->rest.at}, '\n');
     return in->rest.at > start;
 }
 
@@ -110,7 +108,7 @@ static bool add_student(const rows *in, const int *columns, grade_roster *roster
         return CS_FAIL(error, "there are more than the limit of 10,000 students");
     }
     grade_student *student = &roster->students[roster->count++];
-    cs_text name = {0};
+    cs_auto_text name = {0};
     (void)snprintf(student->id, sizeof student->id, "%.95s", id);
     typed = columns[NAME] != ABSENT ? field_at(in, columns[NAME])
                                     : cs_string_of("%s %s", field_at(in, columns[FIRST_NAME]).text,
@@ -118,7 +116,6 @@ static bool add_student(const rows *in, const int *columns, grade_roster *roster
     const char *given = grade_trim(typed.text);
     grade_add_clean(&name, given, strlen(given), sizeof student->name - 1);
     (void)snprintf(student->name, sizeof student->name, "%s", cs_text_string(&name));
-    cs_text_free(&name);
     return true;
 }
 
@@ -156,22 +153,18 @@ static bool read_rows(cs_span text, const char *path, grade_roster *roster, cs_e
 
 bool grade_parse_roster(const char *bytes, size_t length, const char *path, grade_roster *roster,
                         cs_error *error) {
-    cs_text text = {0};
+    cs_auto_text text = {0};
     roster->students = calloc(cs_min(length / 2 + 1, GRADE_MOST_STUDENTS), sizeof(grade_student));
-    bool ok = (cs_decode_text(bytes, length, &text) ||
-               CS_FAIL(error, "%s: this is not text; save the roster as CSV", path)) &&
-              ((roster->students && !text.failed) || CS_OUT_OF_MEMORY(error)) &&
-              read_rows((cs_span){text.bytes, text.bytes + text.length}, path, roster, error);
-    cs_text_free(&text);
-    return ok;
+    return (cs_decode_text(bytes, length, &text) ||
+            CS_FAIL(error, "%s: this is not text; save the roster as CSV", path)) &&
+           ((roster->students && !text.failed) || CS_OUT_OF_MEMORY(error)) &&
+           read_rows((cs_span){text.bytes, text.bytes + text.length}, path, roster, error);
 }
 
 bool grade_read_roster(const char *path, grade_roster *roster, cs_error *error) {
-    cs_text file = {0};
-    bool ok = cs_text_read_file(&file, path, GRADE_MOST_ROSTER_BYTES, error) &&
-              grade_parse_roster(cs_text_string(&file), file.length, path, roster, error);
-    cs_text_free(&file);
-    return ok;
+    cs_auto_text file = {0};
+    return cs_text_read_file(&file, path, GRADE_MOST_ROSTER_BYTES, error) &&
+           grade_parse_roster(cs_text_string(&file), file.length, path, roster, error);
 }
 
 void grade_roster_free(grade_roster *roster) {

@@ -65,21 +65,13 @@ static bool is_text_name(const char *name) {
     return !dot || cs_word_index(dot, (const char *const[]){".txt", ".text", ".md", NULL}) >= 0;
 }
 
-static bool lists(const cs_words *list, const char *name) {
-    bool found = false;
-    for (size_t i = 0; i < list->count; i++) {
-        found |= strcmp(list->words[i], name) == 0;
-    }
-    return found;
-}
-
 /* Whether it is a plain file that has no other part to play. */
 static bool is_spare(const grade_attempt *attempt, const char *name) {
     const grade_assignment *assignment = attempt->task->assignment;
-    bool is_taken = lists(&attempt->found, name);
+    bool is_taken = cs_words_have(&attempt->found, name);
     for (const grade_task *task = assignment->tasks;
          task < assignment->tasks + assignment->task_count; task++) {
-        is_taken |= lists(&task->files, name) || lists(&task->provided, name);
+        is_taken |= cs_words_have(&task->files, name) || cs_words_have(&task->provided, name);
     }
     return !is_taken && grade_has_file(attempt->folder.text, name) &&
            !cs_is_same_file(grade_join(attempt->folder.text, name).text, assignment->path);
@@ -124,7 +116,7 @@ static void find_file(grade_attempt *attempt, const cs_words *names, const char 
 
 void grade_find_files(grade_attempt *attempt) {
     const cs_words *files = &attempt->task->files;
-    cs_words names = {0};
+    cs_auto_words names = {0};
     find_folder(attempt, &names);
     for (size_t i = 0; i < files->count && !is_lone_file(attempt); i++) {
         find_file(attempt, &names, files->words[i]);
@@ -136,17 +128,14 @@ void grade_find_files(grade_attempt *attempt) {
         }
         cs_text_add(&attempt->obstacle, names.count > GRADE_MOST_LISTED ? " ...\n" : "\n");
     }
-    cs_words_free(&names);
 }
 
 bool grade_read_sheet(grade_attempt *attempt, cs_error *why) {
     const char *name = attempt->task->files.words[0];
-    cs_text file = {0};
-    bool ok = cs_text_read_file(&file, grade_handed_in(attempt, name).text, GRADE_MOST_SHEET_BYTES,
-                                why) &&
-              grade_parse_answers(cs_text_string(&file), file.length, name, &attempt->answers, why);
-    cs_text_free(&file);
-    return ok;
+    cs_auto_text file = {0};
+    return cs_text_read_file(&file, grade_handed_in(attempt, name).text, GRADE_MOST_SHEET_BYTES,
+                             why) &&
+           grade_parse_answers(cs_text_string(&file), file.length, name, &attempt->answers, why);
 }
 
 bool grade_is_same_id(const char *one, const char *other) {

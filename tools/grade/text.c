@@ -10,15 +10,6 @@ char *grade_trim(char *text) {
     return text;
 }
 
-char *grade_take(char **rest, char separator) {
-    char *piece = *rest;
-    *rest = piece ? strchr(piece, separator) : NULL;
-    if (*rest) {
-        *(*rest)++ = '\0';
-    }
-    return piece;
-}
-
 void grade_add_clean(cs_text *out, const char *bytes, size_t length, size_t room) {
     size_t start = out->length;
     cs_text_append_utf8(out, bytes, cs_min(length, room));
@@ -31,14 +22,13 @@ void grade_add_clean(cs_text *out, const char *bytes, size_t length, size_t room
 }
 
 void grade_quote(cs_text *out, const cs_text *output) {
-    cs_text clean = {0};
+    cs_auto_text clean = {0};
     grade_add_clean(&clean, cs_text_string(output), output->length, QUOTED_BYTES);
     char *rest = clean.bytes;
     for (unsigned line = 0; rest && *rest && line < QUOTED_LINES; line++) {
-        cs_text_printf(out, "| %s\n", grade_take(&rest, '\n'));
+        cs_text_printf(out, "| %s\n", strsep(&rest, "\n"));
     }
     cs_text_add(out, (rest && *rest) || output->length > QUOTED_BYTES ? "| ...\n" : "");
-    cs_text_free(&clean);
 }
 
 bool grade_expand(const char *form, grade_filler *fill, const void *context, cs_text *out,

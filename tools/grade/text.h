@@ -7,9 +7,6 @@
 /* Cuts the blanks from both ends, in place. */
 char *grade_trim(char *text);
 
-/* Ends the piece at *rest at its first `separator`, and moves on. NULL when none is left. */
-char *grade_take(char **rest, char separator);
-
 /* Appends at most `room` bytes as UTF-8, with no control codes but line feeds and tabs. */
 void grade_add_clean(cs_text *out, const char *bytes, size_t length, size_t room);
 

@@ -16,8 +16,7 @@ void grade_warn_of_secret(const grade_assignment *assignment, cs_text *out) {
 
 static const char *compiler_of(const grade_task *task) {
     const cs_node *compiler = cs_node_get(task->node, "compiler");
-    const char *path = compiler ? compiler->text : "";
-    return cs_base_name(path);
+    return compiler ? cs_base_name(compiler->text) : "";
 }
 
 void grade_warn_of_compilers(const grade_assignment *assignment, cs_text *out) {

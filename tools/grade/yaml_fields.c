@@ -73,11 +73,7 @@ bool grade_read_words(const cs_node *map, const char *key, cs_words *words, cs_e
                         "no shell reads %s; give its words as a list, as in [sh, -c, 'a && b']",
                         key);
     }
-    for (const char *at = node->text; *(at += strspn(at, " \n"));) {
-        size_t length = strcspn(at, " \n");
-        cs_words_printf(words, "%.*s", (int)length, at);
-        at += length;
-    }
+    cs_words_split(words, node->text, " \n");
     for (const cs_node *word = node->first; word; word = word->next) {
         if (word->type != CS_SCALAR || word->key) {
             return CS_BLAME(word, error, "%s needs words; put quotes round one with { or :", key);

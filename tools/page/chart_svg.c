@@ -151,7 +151,7 @@ static void write_tip(canvas *on, size_t series, const json_t *point) {
     const char *name = name_of(on, series);
     const char *parts[] = {name, *name ? ", " : "", words_at(point, 0), ": ", words_at(point, 1)};
     cs_text_add(on->out, "<title>");
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    for (size_t i = 0; i < CS_COUNT_OF(parts); i++) {
         write_escaped(on->out, parts[i], SIZE_MAX);
     }
     cs_text_add(on->out, "</title></path>\n");
@@ -272,7 +272,7 @@ static void draw_bars(canvas *on) {
 }
 
 void page_draw_charts(const json_t *charts, unsigned width, cs_text *out) {
-    cs_text body = {0};
+    cs_auto_text body = {0};
     canvas on = {.out = &body, .width = width};
     for (size_t i = 0; i < json_array_size(charts); i++) {
         on.chart = json_array_get(charts, i);
@@ -295,5 +295,4 @@ void page_draw_charts(const json_t *charts, unsigned width, cs_text *out) {
                    "%s</svg>\n",
                    cs_text_string(&body));
     out->failed |= body.failed;
-    cs_text_free(&body);
 }

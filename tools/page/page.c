@@ -57,11 +57,9 @@ static void dump(const json_t *value, cs_text *out) {
 }
 
 size_t page_size_of(const json_t *value) {
-    cs_text text = {0};
+    cs_auto_text text = {0};
     dump(value, &text);
-    size_t size = text.length;
-    cs_text_free(&text);
-    return size;
+    return text.length;
 }
 
 void page_fit(json_t *array, size_t room) {
@@ -94,10 +92,9 @@ void page_fit_run(json_t *run) {
 
 static json_t *drawing_of(json_t *chart, unsigned width) {
     cs_text svg = {0};
-    json_t *alone = json_pack("[O]", chart);
+    json_auto_t *alone = json_pack("[O]", chart);
     page_draw_charts(alone, width, &svg);
     svg.failed |= !alone;
-    json_decref(alone);
     return cs_json_take_text(&svg);
 }
 
@@ -126,7 +123,7 @@ static void add_files(const char *suffix, cs_text *out) {
 }
 
 static bool write_html(const char *path, page_parts *parts, cs_error *error) {
-    cs_text html = {0};
+    cs_auto_text html = {0};
     add_charts(parts);
     CS_SET(&parts->data, {"page", json_string(parts->kind)},
            {"version", json_string(cachesim_version())});
@@ -138,30 +135,25 @@ static bool write_html(const char *path, page_parts *parts, cs_error *error) {
     cs_text_add(&html, "</script>\n<script>\n\"use strict\";\n");
     add_files(".js", &html);
     cs_text_add(&html, "</script>\n");
-    bool ok = (html.length < MOST_PAGE_BYTES ||
-               CS_FAIL(error, "%s: the page would pass the limit of 5 MB", path)) &&
-              cli_write_file(path, &html, error);
-    cs_text_free(&html);
-    return ok;
+    return (html.length < MOST_PAGE_BYTES ||
+            CS_FAIL(error, "%s: the page would pass the limit of 5 MB", path)) &&
+           cli_write_file(path, &html, error);
 }
 
 static bool write_svg(const char *path, const page_parts *parts, cs_error *error) {
-    json_t *chosen = json_array();
+    json_auto_t *chosen = json_array();
     CS_EACH (chart, parts->charts) {
         if (strcmp(cs_string_at(chart, "name"), parts->plot) == 0) {
             cs_json_add(&chosen, json_incref(chart));
         }
     }
-    cs_text svg = {0};
+    cs_auto_text svg = {0};
     page_draw_charts(chosen, PAGE_WIDE, &svg);
-    bool ok = (chosen || CS_OUT_OF_MEMORY(error)) &&
-              (json_array_size(chosen) ||
-               CS_FAIL(error, "%s: nothing here counts '%s', so there is no chart to draw", path,
-                       parts->plot)) &&
-              cli_write_file(path, &svg, error);
-    cs_text_free(&svg);
-    json_decref(chosen);
-    return ok;
+    return (chosen || CS_OUT_OF_MEMORY(error)) &&
+           (json_array_size(chosen) ||
+            CS_FAIL(error, "%s: nothing here counts '%s', so there is no chart to draw", path,
+                    parts->plot)) &&
+           cli_write_file(path, &svg, error);
 }
 
 bool page_deliver(const cli_args *args, page_parts parts, cs_error *error) {

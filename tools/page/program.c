@@ -1,4 +1,5 @@
 /* A recorded program in a page: its counts by line and by variable, and its source. */
+#include "base/span.h"
 #include "page/page.h"
 
 enum {
@@ -15,12 +16,8 @@ typedef struct {
 } listing;
 
 static bool find_lines(listing *file, const char *text) {
-    size_t most = 2;
     text += cs_starts_with(text, CS_BYTE_ORDER_MARK) ? strlen(CS_BYTE_ORDER_MARK) : 0;
-    for (const char *at = text; *at; at++) {
-        most += *at == '\n';
-    }
-    file->starts = malloc(most * sizeof *file->starts);
+    file->starts = malloc((cs_span_count(cs_span_of(text), '\n') + 2) * sizeof *file->starts);
     for (const char *at = text; file->starts; file->count++) {
         file->starts[file->count] = at;
         if (!*at) {

@@ -31,7 +31,7 @@ static json_t *protocol_json(const cs_protocol *protocol) {
             unsigned next = event == CS_ON_EVICT ? CS_INVALID : transition->next;
             if (transition->presence == CS_TRANSITION_DEFINED && (is_access || state != states)) {
                 cs_json_add(&rules, json_pack("{si ss so si si}", "from", (int)(state - states),
-                                              "event", cs_protocol_event_names[event], "deeds",
+                                              "event", cs_protocol_event_names[event], "actions",
                                               actions_json(transition), "to", next, "to_if_shared",
                                               is_access ? transition->next_if_shared : next));
             }

@@ -66,14 +66,13 @@ static void write_setting(const json_t *run, const char *key, cs_text *out) {
 
 static bool survey(layout *plan, const char *key) {
     dimension found = {.key = key, .is_numeric = true, .least = 1e300};
-    json_t *seen = json_object();
+    json_auto_t *seen = json_object();
     CS_EACH (run, plan->runs) {
         const json_t *value = value_of(run, key);
         double number = json_number_value(value);
-        cs_text text = {0};
+        cs_auto_text text = {0};
         cs_write_value(value, &text);
         cs_json_set(&seen, cs_text_string(&text), json_true());
-        cs_text_free(&text);
         found.is_numeric &= json_is_integer(value);
         found.least = number < found.least ? number : found.least;
         found.most = number > found.most ? number : found.most;
@@ -82,7 +81,6 @@ static bool survey(layout *plan, const char *key) {
     if (found.count > 1 && plan->varied_count < MOST_DIMENSIONS) {
         plan->varied[plan->varied_count++] = found;
     }
-    json_decref(seen);
     return found.count > 0;
 }
 
@@ -219,9 +217,9 @@ static bool add_measure(layout *plan, unsigned measure, const char *cache, const
         if (!read_measure(subject, measure, &value, &words)) {
             continue;
         }
-        cs_text title = {0};
-        cs_text line = {0};
-        cs_text x = {0};
+        cs_auto_text title = {0};
+        cs_auto_text line = {0};
+        cs_auto_text x = {0};
         cs_text_printf(&title, "%s%s%s by %s", cache ? cache : "", cache ? " " : "",
                        measures[measure].title, plan->x.key);
         name_run(plan, run, &title, &line);
@@ -233,9 +231,6 @@ static bool add_measure(layout *plan, unsigned measure, const char *cache, const
              (series ? page_add_point(series, place, value, cs_text_string(&x), words.text) &&
                            keep_in_order(series)
                      : plan->left_out);
-        cs_text_free(&title);
-        cs_text_free(&line);
-        cs_text_free(&x);
     }
     return ok;
 }
@@ -273,7 +268,7 @@ static json_t *list_caches(const json_t *runs, bool *is_multicore) {
 
 static bool add_charts(layout *plan, unsigned plot) {
     bool is_multicore = false;
-    json_t *caches = list_caches(plan->runs, &is_multicore);
+    json_auto_t *caches = list_caches(plan->runs, &is_multicore);
     const char *chosen = main_cache(plan, caches);
     bool ok = caches != NULL;
     for (unsigned measure = 0; ok && measure < MEASURES; measure++) {
@@ -286,7 +281,6 @@ static bool add_charts(layout *plan, unsigned plot) {
         const char *name = json_object_iter_key(at);
         ok = name == chosen || add_measure(plan, MISS_RATE, name, "");
     }
-    json_decref(caches);
     return ok;
 }
 

@@ -42,7 +42,7 @@ static void read_nvcc_banner(const char *text, compiler_identity *found) {
 static bool ask(const char *command, compiler_identity *found, cs_error *error) {
     bool is_nvcc = strstr(cs_base_name(command), "nvcc");
     cs_words question = {0};
-    cs_text answer = {0};
+    cs_auto_text answer = {0};
     if (is_nvcc) {
         CS_WORDS_ADD(&question, command, "--version");
     } else {
@@ -53,7 +53,6 @@ static bool ask(const char *command, compiler_identity *found, cs_error *error) 
         (void)fputs(cs_text_string(&answer), stderr);
     }
     (is_nvcc ? read_nvcc_banner : read_macros)(cs_text_string(&answer), found);
-    cs_text_free(&answer);
     return answered;
 }
 

@@ -4,12 +4,15 @@
 #include "base/number.h"
 #include "cli/console.h"
 #include "record/bundled.h"
+#include "record/child.h"
 #include "record/pthread/compile.h"
 #include "record/request.h"
 #include "record/supervisor.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -111,6 +114,23 @@ static bool check_target(const record_request *request, const char *path, cs_err
            CS_FAIL(error, "-o %s would overwrite a program with its trace", path);
 }
 
+pid_t record_start(const record_request *request, const char *path, const char *variable,
+                   int memory, int *socket, cs_error *error) {
+    cs_auto_words command = {0};
+    cs_auto_words settings = {0};
+    int ends[2] = {-1, -1};
+    bool ok =
+        socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 || cs_fail_errno(error, "socketpair", errno);
+    *socket = ends[0];
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    cs_words_add(&command, request->name);
+    cs_words_extend(&command, &request->arguments);
+    cs_words_printf(&settings, "%s=%d,%d", variable, memory, ends[1]);
+    pid_t process = ok ? child_start(path, &command, &settings, error) : -1;
+    close(ends[1]);
+    return process;
+}
+
 static void tell(const record_result *result, const char *path) {
     const cs_symbols *symbols = &result->symbols;
     for (const cs_fact *fact = symbols->facts; fact < symbols->facts + symbols->fact_count;
@@ -145,7 +165,7 @@ static bool record_by_language(record_request *request, record_result *result, c
 static int record(record_request *request, bool is_for_user, cs_error *error) {
     const char *first = request->built ? request->built : request->sources.words[0];
     const char *base = cs_base_name(first);
-    cs_words names = {0};
+    cs_auto_words names = {0};
     cs_words_printf(&names, "%.*s", (int)strcspn(base + 1, ".") + 1, base);
     cs_words_printf(&names, "%.*s.gz", (int)strcspn(base + 1, ".") + 1, base);
     record_result result = {0};
@@ -166,7 +186,6 @@ static int record(record_request *request, bool is_for_user, cs_error *error) {
     }
     cli_output_close(result.output);
     cs_symbols_free(&result.symbols);
-    cs_words_free(&names);
     return ok ? result.status : CLI_FAILED;
 }
 

@@ -29,6 +29,11 @@ typedef struct {
     int status; /* the program's */
 } record_result;
 
+/* Starts the built program, as child_start does. `variable` tells it two descriptors: `memory`, and
+ * its end of a socket. We get the other end, to close even on failure. */
+pid_t record_start(const record_request *request, const char *path, const char *variable,
+                   int memory, int *socket, cs_error *error);
+
 /* Each builds and runs the program. False means that there is no trace to keep. */
 bool record_pthread(record_request *request, record_result *result, cs_error *error);
 bool record_cuda(record_request *request, record_result *result, cs_error *error);

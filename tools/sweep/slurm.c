@@ -62,13 +62,12 @@ static bool find_missing(job_array *array, cs_error *error) {
     array->missing_count = 0;
     for (size_t index = 1; ok && index <= array->count; index++) {
         cs_error ignored;
-        json_t *shard = cs_shard_read(array->paths.words[index - 1], &ignored);
+        json_auto_t *shard = cs_shard_read(array->paths.words[index - 1], &ignored);
         ok = !shard || cs_shard_belongs(shard, array->digest.text, array->traces) ||
              CS_FAIL(error, "%s is a shard of another sweep; give this one its own --shard-dir",
                      array->paths.words[index - 1]);
         array->missing[index] = !shard;
         array->missing_count += !shard;
-        json_decref(shard);
     }
     return ok;
 }
@@ -84,13 +83,12 @@ static void forget_squeue_settings(void) {
 
 static bool ask_queue(const job_array *array, bool *queued, cs_error *error) {
     cs_words command = {0};
-    cs_text jobs = {0};
+    cs_auto_text jobs = {0};
     CS_WORDS_ADD(&command, "squeue", "--noheader", "--all", "--format=queued:%i");
     cs_words_printf(&command, "--user=%lu", (unsigned long)getuid());
     cs_words_printf(&command, "--name=cachesim-%s", array->job.text);
     bool ok = ask_slurm(&command, &jobs, error);
     *queued = strstr(cs_text_string(&jobs), "queued:") != NULL;
-    cs_text_free(&jobs);
     return ok;
 }
 
@@ -142,21 +140,20 @@ static uint64_t number_after(const cs_text *text, const char *key, uint64_t othe
 /* An array's indices stay below MaxArraySize, and ours start at 1. */
 static size_t most_tasks_in_array(void) {
     cs_words command = {0};
-    cs_text settings = {0};
+    cs_auto_text settings = {0};
     cs_error ignored;
     CS_WORDS_ADD(&command, "scontrol", "show", "config");
     cs_process_run(&command, NULL, &settings, &ignored);
     uint64_t size = number_after(&settings, "MaxArraySize", USUAL_ARRAY_SIZE);
     uint64_t tasks = number_after(&settings, "max_array_tasks", size);
-    cs_text_free(&settings);
     return size ? (size_t)cs_min(size - 1, tasks) : 0;
 }
 
 /* The user's options override the first of ours, but not those that the waiting depends on. */
 static void add_sbatch_options(const job_array *array, shard_range range, cs_words *command) {
     const cli_args *args = array->sweep->args;
-    cs_text logs = {0};
-    cs_text indices = {0};
+    cs_auto_text logs = {0};
+    cs_auto_text indices = {0};
     for (const char *at = array->folder.bytes; *at; at++) {
         cs_text_repeat(&logs, *at, *at == '%' ? 2 : 1);
     }
@@ -175,8 +172,6 @@ static void add_sbatch_options(const job_array *array, shard_range range, cs_wor
     cs_words_printf(command, "--job-name=cachesim-%s", array->job.text);
     cs_words_printf(command, "--array=%s", cs_text_string(&indices));
     command->failed |= logs.failed || indices.failed;
-    cs_text_free(&logs);
-    cs_text_free(&indices);
 }
 
 static void add_script_arguments(const job_array *array, shard_range range, cs_words *command) {
@@ -202,10 +197,10 @@ static void add_script_arguments(const job_array *array, shard_range range, cs_w
 }
 
 static bool submit(const job_array *array, shard_range range, cs_error *error) {
-    cs_text path = {0};
-    cs_text text = {0};
-    cs_text answer = {0};
-    cs_words command = {0};
+    cs_auto_text path = {0};
+    cs_auto_text text = {0};
+    cs_auto_text answer = {0};
+    cs_auto_words command = {0};
     cs_text_printf(&path, "%s/task.sh", array->folder.bytes);
     cs_text_add(&text, script);
     cs_words_add(&command, "sbatch");
@@ -217,10 +212,6 @@ static bool submit(const job_array *array, shard_range range, cs_error *error) {
     if (ok) {
         cli_notes(&answer);
     }
-    cs_words_free(&command);
-    cs_text_free(&answer);
-    cs_text_free(&text);
-    cs_text_free(&path);
     return ok;
 }
 
@@ -289,14 +280,13 @@ static bool prepare(job_array *array, cs_error *error) {
 }
 
 static bool fail_unfinished(const job_array *array, cs_error *error) {
-    cs_text list = {0};
+    cs_auto_text list = {0};
     cs_write_indices(array->missing, array->count, &list);
     cs_error_set(error,
                  "shard%s %s of %zu did not finish; see the logs in %s. The others are kept, so "
                  "the same command runs only what is missing",
                  cs_plural(array->missing_count), cs_excerpt_string(cs_text_string(&list)).text,
                  array->count, array->folder.bytes);
-    cs_text_free(&list);
     return false;
 }
 

@@ -58,13 +58,11 @@ static bool read_machines(sweep_job *sweep, cs_error *error) {
     if (any) {
         return true;
     }
-    json_t *first = CS_OBJECT({"set", cs_plan_setting(&sweep->plan, 0)},
-                              {"reason", cs_json_string(sweep->machines->failure.message)});
-    cs_text reason = {0};
+    json_auto_t *first = CS_OBJECT({"set", cs_plan_setting(&sweep->plan, 0)},
+                                   {"reason", cs_json_string(sweep->machines->failure.message)});
+    cs_auto_text reason = {0};
     cs_describe_skipped(first, &reason);
     cs_error_set(error, "none of the machines is possible; the first: %s", cs_text_string(&reason));
-    cs_text_free(&reason);
-    json_decref(first);
     return false;
 }
 
@@ -147,7 +145,7 @@ static share share_of(const sweep_job *sweep, cs_part part, size_t trace) {
 
 static bool add_results(const sweep_job *sweep, const share *work, const cs_many_machines *many,
                         const cs_stream *stream, json_t *results) {
-    cs_text name = {0};
+    cs_auto_text name = {0};
     for (size_t i = 0; i < cs_stream_file_count(stream); i++) {
         cs_text_printf(&name, "%s%s", i ? " + " : "", cs_stream_info(stream, i)->name);
     }
@@ -158,7 +156,6 @@ static bool add_results(const sweep_job *sweep, const share *work, const cs_many
                             &many->members[i], stream);
         cs_simulation_free(&many->members[i].simulation);
     }
-    cs_text_free(&name);
     return ok;
 }
 
@@ -207,10 +204,10 @@ static json_t *protocol_json(const cs_protocol *protocol) {
     for (const cs_state *state = protocol->states; state < protocol->states + protocol->state_count;
          state++) {
         cs_text_printf(&text, "%s %d:", state->name, state->owner);
-        for (const cs_transition *cell = state->on; cell < state->on + CS_PROTOCOL_EVENTS; cell++) {
-            cs_text_printf(&text, " %d %d %d %d %d %d %d %d;", cell->presence,
-                           cell->transaction_count, cell->transactions[0], cell->transactions[1],
-                           cell->actions, cell->next, cell->next_if_shared, cell->retry);
+        for (const cs_transition *each = state->on; each < state->on + CS_PROTOCOL_EVENTS; each++) {
+            cs_text_printf(&text, " %d %d %d %d %d %d %d %d;", each->presence,
+                           each->transaction_count, each->transactions[0], each->transactions[1],
+                           each->actions, each->next, each->next_if_shared, each->retry);
         }
     }
     return cs_json_take_text(&text);
@@ -255,9 +252,8 @@ static bool digest_trace(const char *path, json_t **digests, cs_error *error) {
     if (!cs_digest_file(&digest, path, error)) {
         return false;
     }
-    json_t *name = cs_json_string(path);
+    json_auto_t *name = cs_json_string(path);
     cs_json_set(digests, json_string_value(name), json_string(cs_show_digest(digest).text));
-    json_decref(name);
     return *digests || CS_OUT_OF_MEMORY(error);
 }
 

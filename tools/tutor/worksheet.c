@@ -42,7 +42,7 @@ void tutor_sheet_table(const tutor_sheet *sheet, const char *name, const char *t
     static const char *const marks[][2] = {[CS_AS_TEXT] = {"", "\n"},
                                            [CS_AS_MARKDOWN] = {"**", "**\n\n"},
                                            [CS_AS_LATEX] = {"\\noindent\\textbf{", "}\n\n"}};
-    cs_text written = {0};
+    cs_auto_text written = {0};
     cs_table_write(table, sheet->style, &written);
     sheet->out->failed |= written.failed;
     if (tutor_sheet_wants(sheet, name)) {
@@ -57,7 +57,6 @@ void tutor_sheet_table(const tutor_sheet *sheet, const char *name, const char *t
             cs_text_add(sheet->out, cs_text_string(&written));
         }
     }
-    cs_text_free(&written);
 }
 
 void tutor_sheet_notes(const tutor_sheet *sheet, const char *name, cs_text *lines) {

@@ -119,14 +119,13 @@ void cs_gpu_csv(const cs_gpu_run *run, cs_text *out) {
     add_figures(NULL, &table);
     for (size_t i = 0; i < run->launch_count; i++) {
         const cs_launch *launch = &run->launches[i].launch;
-        json_t *object = launch_json(run, &run->launches[i]);
+        json_auto_t *object = launch_json(run, &run->launches[i]);
         cs_table_printf(&table, "%zu", i + 1);
         cs_table_cell(&table, launch->name);
         cs_table_cell(&table, cs_show_sides(launch->grid).text);
         cs_table_cell(&table, cs_show_sides(launch->block).text);
         add_figures(object, &table);
         out->failed |= !object;
-        json_decref(object);
     }
     cs_table_write(&table, CS_AS_CSV, out);
 }

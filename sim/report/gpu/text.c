@@ -1,4 +1,5 @@
 /* A run on a GPU, for people. Launches of one kernel with one kind of block are summed. */
+#include "base/span.h"
 #include "report/gpu/report.h"
 
 enum { MOST_KERNELS_SHOWN = 40 };
@@ -87,16 +88,14 @@ static void write_occupancy(const kernel_total *total, const cs_config *config, 
 }
 
 static void write_indented(cs_table *table, cs_text *out) {
-    cs_text rows = {0};
+    cs_auto_text rows = {0};
     cs_table_write(table, CS_AS_TEXT, &rows);
-    const char *line = cs_text_string(&rows);
-    bool has_rows = line[strcspn(line, "\n")] && line[strcspn(line, "\n") + 1];
-    for (size_t length; has_rows && *line; line += length + (line[length] != 0)) {
-        length = strcspn(line, "\n");
-        cs_text_printf(out, "%s  %.*s\n", line == rows.bytes ? "\n" : "", (int)length, line);
+    bool has_rows = cs_span_count(cs_span_of(cs_text_string(&rows)), '\n') > 1;
+    CS_EACH_LINE (line, has_rows ? rows.bytes : "") {
+        cs_text_printf(out, "%s  %.*s\n", line.at == rows.bytes ? "\n" : "",
+                       CS_SPAN_ARGUMENTS(line));
     }
     out->failed |= rows.failed;
-    cs_text_free(&rows);
 }
 
 static void start_row(cs_table *table, const char *label, const uint64_t *group) {

@@ -47,7 +47,7 @@ static bool add_note(json_t *results, json_t *note) {
 }
 
 static bool add_notes(json_t *results, const cs_member *member, const cs_stream *stream) {
-    cs_text lines = {0};
+    cs_auto_text lines = {0};
     cs_trace_notes(stream, &lines);
     cs_run_notes(member->simulation.machine, &lines);
     bool ok = !lines.failed;
@@ -55,7 +55,6 @@ static bool add_notes(json_t *results, const cs_member *member, const cs_stream 
         *end = '\0';
         ok = add_note(results, cs_json_string(line));
     }
-    cs_text_free(&lines);
     return ok;
 }
 
@@ -67,9 +66,8 @@ bool cs_results_add(json_t *results, const char *trace, json_t *setting, const c
         cs_json_set(&entry, "reason", cs_json_string(member->failure.message));
         return json_array_append_new(json_object_get(results, "skipped"), entry) == 0;
     }
-    json_t *run = cs_result_of(&member->simulation, stream, NULL).tree;
+    json_auto_t *run = cs_result_of(&member->simulation, stream, NULL).tree;
     bool ok = json_object_update(entry, run) == 0;
-    json_decref(run);
     return json_array_append_new(json_object_get(results, "runs"), entry) == 0 && ok &&
            add_notes(results, member, stream);
 }

@@ -93,25 +93,19 @@ static bool check_shard(json_t *shard, const char *path, cs_error *error) {
 }
 
 json_t *cs_shard_read(const char *path, cs_error *error) {
-    cs_text text = {0};
-    json_t *shard = NULL;
-    if (cs_text_read_file(&text, path, LARGEST_SHARD, error)) {
-        json_error_t fault;
-        cs_text decoded = {0};
-        cs_decode_bytes(cs_text_string(&text), text.length, &decoded);
-        shard = json_loadb(cs_text_string(&decoded), decoded.length, 0, &fault);
-        cs_text_free(&decoded);
-        if (!shard) {
-            cs_error_set(error, "%s:%d: this is no whole shard: %s", path, fault.line,
-                         cs_excerpt_string(fault.text).text);
-        }
-    }
-    cs_text_free(&text);
-    if (shard && !check_shard(shard, path, error)) {
-        json_decref(shard);
+    cs_auto_text bytes = {0};
+    cs_auto_text text = {0};
+    json_error_t fault;
+    if (!cs_text_read_file(&bytes, path, LARGEST_SHARD, error)) {
         return NULL;
     }
-    return shard;
+    cs_decode_bytes(cs_text_string(&bytes), bytes.length, &text);
+    json_auto_t *shard = json_loadb(cs_text_string(&text), text.length, 0, &fault);
+    if (!shard) {
+        cs_error_set(error, "%s:%d: this is no whole shard: %s", path, fault.line,
+                     cs_excerpt_string(fault.text).text);
+    }
+    return shard && check_shard(shard, path, error) ? json_incref(shard) : NULL;
 }
 
 static json_t *traces_of(const json_t *shard) {
@@ -188,14 +182,13 @@ static bool check_whole(const collection *all, size_t given, cs_error *error) {
         return true;
     }
     bool missing[CS_MAX_SHARDS + 1];
-    cs_text list = {0};
+    cs_auto_text list = {0};
     for (size_t index = 1; index <= count; index++) {
         missing[index] = !all->shards[index];
     }
     cs_write_indices(missing, count, &list);
     cs_error_set(error, "of the %zu shards, %zu %s missing: %s", count, count - given,
                  count - given == 1 ? "is" : "are", cs_text_string(&list));
-    cs_text_free(&list);
     return false;
 }
 
@@ -213,9 +206,8 @@ json_t *cs_shards_merge(const char *const *paths, size_t count, cs_error *error)
     ok = ok && check_whole(all, count, error);
     json_t *results = cs_results_new();
     for (size_t index = 1; index <= CS_MAX_SHARDS; index++) {
-        json_t *shard = all->shards[index];
+        json_auto_t *shard = all->shards[index];
         ok = ok && (!shard || cs_results_extend(results, shard) || CS_OUT_OF_MEMORY(error));
-        json_decref(shard);
     }
     json_decref(all->traces);
     free(all);

@@ -183,7 +183,7 @@ static void add_row(const layout *columns, const json_t *run, const char *cache,
     const char *key;
     json_t *value;
     json_object_foreach(json_object_get(run, "set"), key, value) {
-        cs_text text = {0};
+        cs_auto_text text = {0};
         if (is_first && json_is_integer(value) && cs_ends_with(key, ".size")) {
             cs_text_add(&text, cs_show_size((uint64_t)json_integer_value(value)).text);
         } else if (is_first) {
@@ -191,7 +191,6 @@ static void add_row(const layout *columns, const json_t *run, const char *cache,
         }
         cs_table_cell(table, cs_text_string(&text));
         table->cells.failed |= text.failed;
-        cs_text_free(&text);
     }
     if (columns->names_caches) {
         cs_table_cell(table, cache);
@@ -248,7 +247,7 @@ static size_t write_section(const json_t *runs, size_t first, cs_text *out) {
     section part = {runs, first, first,
                     .side_by_side = json_object_size(json_object_get(leader, "set")) == 1 &&
                                     cs_json_at(leader, "set." CS_CONFIG_KEY)};
-    json_t *caches = json_object();
+    json_auto_t *caches = json_object();
     for (const json_t *run; (run = json_array_get(runs, part.end)) &&
                             !strcmp(cs_string_at(run, "trace"), cs_string_at(leader, "trace"));
          part.end++) {
@@ -259,7 +258,6 @@ static size_t write_section(const json_t *runs, size_t first, cs_text *out) {
     describe_trace(leader, out);
     (part.side_by_side ? add_comparison : add_rows)(&part, caches, &table);
     cs_table_write(&table, CS_AS_TEXT, out);
-    json_decref(caches);
     return part.end;
 }
 

@@ -59,9 +59,7 @@ static cs_parse_result read_header(cs_dialect *dialect, cs_line *line, cs_string
 }
 
 cs_parse_result cs_csv_header(cs_dialect *dialect, cs_line *line, cs_string *ignored) {
-    while (line->rest.at < line->rest.end && line->rest.end[-1] == '\r') {
-        line->rest.end--;
-    }
+    line->rest = cs_without_returns(line->rest);
     cs_parse_result result = CS_LINE_FOREIGN;
     for (const char *separator = ",;\t"; *separator && result == CS_LINE_FOREIGN; separator++) {
         dialect->separator = *separator;

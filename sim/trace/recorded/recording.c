@@ -20,16 +20,14 @@ cs_recording *cs_recording_open(cs_source *source, cs_symbols *symbols, cs_error
     if (!cs_read_header(source, error)) {
         return NULL;
     }
-    cs_recording *recording = malloc(sizeof *recording);
-    if (recording) {
-        *recording =
-            (cs_recording){.source = source, .symbols = symbols, .predictor = cs_predictor_new()};
-    }
-    if (!recording || !recording->predictor) {
-        cs_recording_close(recording);
+    cs_recording *recording = calloc(1, sizeof *recording);
+    if (!recording || !(recording->predictor = cs_predictor_new())) {
+        free(recording);
         CS_OUT_OF_MEMORY(error);
         return NULL;
     }
+    recording->source = source;
+    recording->symbols = symbols;
     return recording;
 }
 

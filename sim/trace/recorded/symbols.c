@@ -8,23 +8,7 @@
 enum { LONGEST_STRING = 4096, LONGEST_SOURCE = 1 << 20, MOST_TEXTS = 256 };
 
 void cs_symbols_free(cs_symbols *symbols) {
-    for (size_t i = 0; i < symbols->fact_count; i++) {
-        free((char *)symbols->facts[i].key);
-        free((char *)symbols->facts[i].value);
-    }
-    for (size_t i = 0; i < symbols->variable_count; i++) {
-        free((char *)symbols->variables[i].name);
-        free((char *)symbols->variables[i].storage);
-        free((char *)symbols->variables[i].file);
-    }
-    for (size_t i = 0; i < symbols->site_count; i++) {
-        free((char *)symbols->sites[i].file);
-        free((char *)symbols->sites[i].function);
-    }
-    for (size_t i = 0; i < symbols->text_count; i++) {
-        free((char *)symbols->texts[i].file);
-        free((char *)symbols->texts[i].text);
-    }
+    cs_words_free(&symbols->strings);
     free(symbols->texts);
     free(symbols->facts);
     free(symbols->variables);
@@ -32,9 +16,15 @@ void cs_symbols_free(cs_symbols *symbols) {
     *symbols = (cs_symbols){0};
 }
 
+static char *copy_of(cs_symbols *symbols, const char *string, int longest) {
+    cs_words *strings = &symbols->strings;
+    cs_words_printf(strings, "%.*s", longest, string ? string : "");
+    symbols->failed |= strings->failed;
+    return strings->failed ? NULL : strings->words[strings->count - 1];
+}
+
 static const char *keep(cs_symbols *symbols, const char *string) {
-    char *copy = strndup(string ? string : "", LONGEST_STRING);
-    symbols->failed |= !copy;
+    char *copy = copy_of(symbols, string, LONGEST_STRING);
     for (char *at = copy; at && *at; at++) {
         if ((unsigned char)*at < ' ' || *at == 0x7F) {
             *at = '?';
@@ -77,20 +67,18 @@ uint32_t cs_add_site(cs_symbols *symbols, cs_site site) {
 }
 
 static void add_text(cs_symbols *symbols, const char *file, const char *text) {
-    if (ADD(symbols, texts, text_count, (cs_source_text){keep(symbols, file), strdup(text)})) {
-        symbols->failed |= !symbols->texts[symbols->text_count - 1].text;
-    }
+    (void)ADD(symbols, texts, text_count,
+              (cs_source_text){keep(symbols, file), copy_of(symbols, text, CS_MAX_BLOCK_BYTES)});
 }
 
 void cs_add_source_text(cs_symbols *symbols, const char *file, const char *path) {
-    cs_text text = {0};
+    cs_auto_text text = {0};
     cs_error ignored;
     if (!symbols->failed && symbols->text_count < MOST_TEXTS &&
         !cs_find_source_text(symbols, file) &&
         cs_text_read_file(&text, path, LONGEST_SOURCE, &ignored)) {
         add_text(symbols, file, cs_text_string(&text));
     }
-    cs_text_free(&text);
 }
 
 const char *cs_find_source_text(const cs_symbols *symbols, const char *file) {
@@ -147,7 +135,7 @@ bool cs_finish_recording(cs_output *output, const cs_symbols *symbols, cs_error 
     const uint8_t types[] = {CS_FACTS_BLOCK, CS_VARIABLES_BLOCK, CS_SITES_BLOCK, CS_TEXTS_BLOCK};
     const size_t counts[] = {symbols->fact_count, symbols->variable_count, symbols->site_count,
                              symbols->text_count};
-    cs_text payload = {0};
+    cs_auto_text payload = {0};
     bool ok = !symbols->failed || CS_OUT_OF_MEMORY(error);
     for (size_t table = 0; table < CS_COUNT_OF(types); table++) {
         for (size_t i = 0; ok && i < counts[table]; i++) {
@@ -157,10 +145,8 @@ bool cs_finish_recording(cs_output *output, const cs_symbols *symbols, cs_error 
             }
         }
     }
-    ok = ok && cs_write_block(output, CS_END_BLOCK, &payload, error) &&
-         cs_output_commit(output, error);
-    cs_text_free(&payload);
-    return ok;
+    return ok && cs_write_block(output, CS_END_BLOCK, &payload, error) &&
+           cs_output_commit(output, error);
 }
 
 static void take_entry(cs_symbols *symbols, cs_block *block) {

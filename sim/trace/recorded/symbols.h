@@ -3,6 +3,7 @@
 #ifndef CS_TRACE_RECORDED_SYMBOLS_H
 #define CS_TRACE_RECORDED_SYMBOLS_H
 
+#include "base/words.h"
 #include "trace/recorded/block.h"
 
 enum { CS_MAX_SITES = 1 << 22 };
@@ -42,6 +43,7 @@ typedef struct {
     cs_site *sites;
     cs_source_text *texts;
     size_t fact_count, variable_count, site_count, text_count;
+    cs_words strings;  /* that those point to */
     bool has_launches; /* a reader has met those of a CUDA program */
     bool failed;
 } cs_symbols;

@@ -18,11 +18,9 @@ typedef struct {
 } packing;
 
 static bool add_file(packing *job, const char *path, const char *name, cs_error *error) {
-    cs_text contents = {0};
-    bool ok = cs_text_read_file(&contents, path, GRADE_MOST_ZIP_BYTES, error) &&
-              grade_zip_add(&job->zip, name, 0644, &contents, error);
-    cs_text_free(&contents);
-    return ok;
+    cs_auto_text contents = {0};
+    return cs_text_read_file(&contents, path, GRADE_MOST_ZIP_BYTES, error) &&
+           grade_zip_add(&job->zip, name, 0644, &contents, error);
 }
 
 /* The scripts know the assignment by the usual name. */
@@ -42,7 +40,7 @@ static bool add_source(packing *job, cs_error *error) {
     const grade_path places[] = {grade_join(programs.text, SOURCE),
                                  grade_join(programs.text, "../share/cachesim/" SOURCE),
                                  grade_join(CS_DATA_FOLDER, SOURCE)};
-    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+    for (size_t i = 0; i < CS_COUNT_OF(places); i++) {
         if (access(places[i].text, F_OK) == 0) {
             return add_file(job, places[i].text, SOURCE, error);
         }
@@ -53,7 +51,7 @@ static bool add_source(packing *job, cs_error *error) {
 
 static bool add_packages(packing *job, cs_error *error) {
     const grade_assignment *assignment = job->assignment;
-    cs_text list = {0};
+    cs_auto_text list = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < assignment->packages.count; i++) {
         const char *name = assignment->packages.words[i];
@@ -68,19 +66,16 @@ static bool add_packages(packing *job, cs_error *error) {
             cs_text_printf(&list, "clang%s\n", compiler->text + strcspn(compiler->text, "-"));
         }
     }
-    ok = ok && grade_zip_add(&job->zip, "packages.txt", 0644, &list, error);
-    cs_text_free(&list);
-    return ok;
+    return ok && grade_zip_add(&job->zip, "packages.txt", 0644, &list, error);
 }
 
 bool grade_write_bundle(const grade_assignment *assignment, const char *path, cs_error *error) {
     packing job = {assignment, path};
     bool ok = true;
     for (const cs_builtin_file *script = grade_scripts; ok && script->name; script++) {
-        cs_text text = {0};
+        cs_auto_text text = {0};
         cs_text_add(&text, (const char *)script->bytes);
         ok = grade_zip_add(&job.zip, strrchr(script->name, '/') + 1, 0755, &text, error);
-        cs_text_free(&text);
     }
     ok = ok && add_packages(&job, error) && add_source(&job, error) &&
          add_file(&job, assignment->path, "assignment/assignment.yaml", error) &&

@@ -4,7 +4,7 @@
 #include "tutor/radix.h"
 
 static void add_escaped(const char *text, const char *specials, cs_text *out) {
-    cs_text clean = {0};
+    cs_auto_text clean = {0};
     grade_add_clean(&clean, text, strlen(text), SIZE_MAX);
     for (const char *at = cs_text_string(&clean); *at; at++) {
         if (strchr(specials, *at)) {
@@ -13,7 +13,6 @@ static void add_escaped(const char *text, const char *specials, cs_text *out) {
             cs_text_append(out, at, 1);
         }
     }
-    cs_text_free(&clean);
 }
 
 /* A brace would open a gap. */
@@ -56,7 +55,7 @@ static void add_spellings(const grade_answer *answer, cs_text *gap) {
 static void add_gap(const grade_cell *cell, double tolerance, cs_text *out) {
     const grade_answer *first = cell->right;
     bool is_numerical = true;
-    cs_text gap = {0};
+    cs_auto_text gap = {0};
     for (unsigned i = 0; i < cell->count; i++) {
         is_numerical &= cell->right[i].form == GRADE_NUMBER;
     }
@@ -84,16 +83,14 @@ static void add_gap(const grade_cell *cell, double tolerance, cs_text *out) {
                                           : "",
              "</td>", out);
     out->failed |= gap.failed;
-    cs_text_free(&gap);
 }
 
 static void add_body(const grade_question *question, cs_text *html) {
-    cs_text text = {0};
+    cs_auto_text text = {0};
     cs_text_add(&text, cs_text_string(&question->text));
     for (char *rest = text.bytes; rest && *rest;) {
-        add_html("<p>", grade_take(&rest, '\n'), "</p>\n", html);
+        add_html("<p>", strsep(&rest, "\n"), "</p>\n", html);
     }
-    cs_text_free(&text);
     cs_text_add(html, question->is_table ? "<table>\n<tr><th>reference</th>" : "<table>\n<tr>");
     for (size_t column = 0; column < question->columns; column++) {
         add_html("<th>", question->cells[column].name, "</th>", html);
@@ -121,7 +118,7 @@ static bool add_version(const grade_test *test, const char *student, cs_text *ou
     grade_question own = {0};
     const grade_question *question = grade_question_for(test, student, false, &own, error);
     if (question) {
-        cs_text html = {0};
+        cs_auto_text html = {0};
         add_body(question, &html);
         add_element("<question type=\"cloze\">\n<name><text>", test->name, *student ? ", " : "",
                     out);
@@ -129,7 +126,6 @@ static bool add_version(const grade_test *test, const char *student, cs_text *ou
         add_element("<questiontext format=\"html\"><text>", cs_text_string(&html),
                     "</text></questiontext>\n</question>\n", out);
         out->failed |= html.failed;
-        cs_text_free(&html);
     }
     grade_question_free(&own);
     return question;
@@ -153,12 +149,11 @@ bool grade_write_moodle(const grade_assignment *assignment, const grade_roster *
             continue;
         }
         bool is_drawn = cs_node_get(test->node, "draw");
-        cs_text path = {0};
+        cs_auto_text path = {0};
         add_category(assignment->name, &path);
         add_category(test->name, &path);
         add_element("<question type=\"category\"><category><text>$course$/top",
                     cs_text_string(&path), "</text></category></question>\n", out);
-        cs_text_free(&path);
         for (size_t i = 0; ok && i < (is_drawn ? roster->count : 1); i++) {
             ok = add_version(test, is_drawn ? roster->students[i].id : "", out, error);
         }

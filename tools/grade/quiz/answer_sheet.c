@@ -83,9 +83,9 @@ bool grade_parse_answers(const char *bytes, size_t length, const char *name, gra
     }
     char *rest = answers->text.bytes;
     for (unsigned number = 1; rest; number++) {
-        char *line = grade_take(&rest, '\n');
+        char *line = strsep(&rest, "\n");
         grade_entry entry = {.line = number};
-        line = grade_trim(grade_take(&line, '#'));
+        line = grade_trim(strsep(&line, "#"));
         if (!read_line(line, &entry)) {
             if (*line && answers->remarks.length < MOST_REMARK_BYTES) {
                 cs_text_printf(&answers->remarks, "%s:%u: '%s' is not like '1.tag: 0CE7'\n", name,
@@ -125,7 +125,7 @@ size_t grade_split_row(char *row, size_t columns, const char **cells) {
     for (size_t i = 0; i < columns; i++) {
         cells[i] = "";
     }
-    for (char *cell; (cell = grade_take(&row, *separator));) {
+    for (char *cell; (cell = strsep(&row, (char[]){*separator, 0}));) {
         cell = grade_trim(cell);
         if (count < columns) {
             cells[count] = cell;

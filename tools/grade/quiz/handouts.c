@@ -43,26 +43,24 @@ static void add_blocks(unsigned rank, const char *text, cs_table_style style, cs
     static const char *const marks[][2][2] = {[TITLE] = {{"# ", ""}, {"\\section*{", "}"}},
                                               [HEADING] = {{"## ", ""}, {"\\subsection*{", "}"}},
                                               [PARAGRAPH] = {{"", ""}, {"", ""}}};
-    cs_text copy = {0};
+    cs_auto_text copy = {0};
     grade_add_clean(&copy, text, strlen(text), SIZE_MAX);
     for (char *rest = copy.bytes; rest && *rest;) {
-        const char *line = grade_trim(grade_take(&rest, '\n'));
+        const char *line = grade_trim(strsep(&rest, "\n"));
         cs_text_add(out, marks[rank][style == CS_AS_LATEX][0]);
         cs_text_add(out, style == CS_AS_MARKDOWN && *line && strchr("#-+=", *line) ? "\\" : "");
         cs_table_escape(line, style, out);
         cs_text_printf(out, "%s\n\n", marks[rank][style == CS_AS_LATEX][1]);
     }
     out->failed |= copy.failed;
-    cs_text_free(&copy);
 }
 
 static void add_answer(const grade_cell *cell, bool is_key, cs_table *table) {
-    cs_text all = {0};
+    cs_auto_text all = {0};
     for (unsigned i = 0; is_key && i < cell->count; i++) {
         cs_text_printf(&all, "%s%s", i ? " or " : "", cell->right[i].text);
     }
     cs_table_cell(table, cs_text_string(&all));
-    cs_text_free(&all);
 }
 
 static void add_table(const grade_test *test, const grade_question *question, size_t first_row,
@@ -103,12 +101,11 @@ static void add_question(const grade_test *test, const grade_question *question,
         add_table(test, question, row, style, is_key, out);
     }
     for (size_t row = 0; is_key && row < question->row_count; row++) {
-        cs_text why = {0};
+        cs_auto_text why = {0};
         cs_text_printf(&why, "%s%s%s",
                        question->is_table ? grade_line_key(test, question, row, 0).text : "",
                        question->is_table ? ": " : "", cs_text_string(&question->rows[row].why));
         add_blocks(PARAGRAPH, cs_text_string(&why), style, out);
-        cs_text_free(&why);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Questions that differ from student to student. A topic is the YAML of a fixed question, in which
  * <a|b> is a choice and <1..9> a range. Students' sheets follow from these, so they must not
  * change. */
+#include "base/span.h"
 #include "config/document.h"
 #include "grade/quiz/question.h"
 #include "run/sources.h"
@@ -85,10 +86,7 @@ static void choose(const char *choice, size_t length, cs_random *random, cs_text
         cs_text_printf(out, "%lu", least + cs_random_below(random, (uint32_t)span));
         return;
     }
-    uint32_t count = 1;
-    for (size_t i = 0; i < length; i++) {
-        count += choice[i] == '|';
-    }
+    uint32_t count = 1 + (uint32_t)cs_span_count((cs_span){choice, choice + length}, '|');
     for (uint32_t passed = cs_random_below(random, count); passed; passed--) {
         choice += strcspn(choice, "|") + 1;
     }
@@ -97,7 +95,7 @@ static void choose(const char *choice, size_t length, cs_random *random, cs_text
 
 static cs_node *fill_form(const char *form, const cs_node *node, cs_random *random,
                           cs_error *error) {
-    cs_text yaml = {0};
+    cs_auto_text yaml = {0};
     cs_text_add(&yaml, "{");
     for (const char *at = form; *at; at += *at == '>') {
         size_t length = strcspn(at, "<");
@@ -111,11 +109,9 @@ static cs_node *fill_form(const char *form, const cs_node *node, cs_random *rand
     }
     cs_text_add(&yaml, "}");
     cs_string origin = cs_string_of("%s:%u", node->origin, node->line);
-    cs_node *drawn = !yaml.failed || CS_OUT_OF_MEMORY(error)
-                         ? cs_document_parse_value(yaml.bytes, origin.text, error)
-                         : NULL;
-    cs_text_free(&yaml);
-    return drawn;
+    return !yaml.failed || CS_OUT_OF_MEMORY(error)
+               ? cs_document_parse_value(yaml.bytes, origin.text, error)
+               : NULL;
 }
 
 typedef struct {
@@ -186,7 +182,7 @@ static bool steer(steering *job, cs_random *random, cs_error *error) {
 }
 
 static bool put_steps(const steering *job, cs_node *drawn) {
-    cs_text seq = {0};
+    cs_auto_text seq = {0};
     for (const cs_ref *ref = job->refs; ref < job->refs + job->length; ref++) {
         char op = ref->kind == CACHESIM_WRITE ? 'W' : 'R';
         if (job->is_coherence) {
@@ -196,13 +192,11 @@ static bool put_steps(const steering *job, cs_node *drawn) {
         }
     }
     cs_node *steps = cs_node_new(CS_MAP, "", drawn->origin, 0);
-    bool ok =
-        cs_node_put(drawn, "steps", steps) && !seq.failed &&
-        cs_node_put(steps, "seq", cs_node_new(CS_SCALAR, cs_text_string(&seq), drawn->origin, 0)) &&
-        (!job->is_coherence ||
-         cs_node_put(steps, "same-set", cs_node_new(CS_SCALAR, "u,v", drawn->origin, 0)));
-    cs_text_free(&seq);
-    return ok;
+    return cs_node_put(drawn, "steps", steps) && !seq.failed &&
+           cs_node_put(steps, "seq",
+                       cs_node_new(CS_SCALAR, cs_text_string(&seq), drawn->origin, 0)) &&
+           (!job->is_coherence ||
+            cs_node_put(steps, "same-set", cs_node_new(CS_SCALAR, "u,v", drawn->origin, 0)));
 }
 
 static bool add_steps(const cs_node *node, bool is_coherence, cs_node *drawn, cs_random *random,

@@ -156,14 +156,12 @@ static void explain_calculation(const tutor_calculation *calculation, cs_text *w
     for (unsigned place = 0; place < calculation->found; place++) {
         const tutor_quantity *quantity = &calculation->topic->quantities[calculation->order[place]];
         double value = calculation->results[calculation->order[place]].value;
-        cs_text rule = {0};
-        cs_text numbers = {0};
+        cs_auto_text rule = {0};
+        cs_auto_text numbers = {0};
         tutor_show_working(calculation, place, &rule, &numbers);
         cs_text_printf(why, "%s is %s: %s, that is %s\n", quantity->name,
                        tutor_show_measure(value, quantity->measure, &calculation->scale).text,
                        cs_text_string(&rule), cs_text_string(&numbers));
-        cs_text_free(&rule);
-        cs_text_free(&numbers);
     }
 }
 

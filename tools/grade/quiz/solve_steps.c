@@ -141,8 +141,8 @@ static void answer_bus(const table *job, const tutor_step *step, grade_cell *cel
                      *variable.text ? variable.text : tutor_show_address(&job->steps, address).text,
                      address / job->sequence.unit_bytes, is_write(step) ? "PrWr" : "PrRd");
     grade_add_words(&cell->asides, asides.text);
-    cs_text plain = {0};
-    cs_text with_flush = {0};
+    cs_auto_text plain = {0};
+    cs_auto_text with_flush = {0};
     for (const tutor_event *event = step->events; event < step->events + step->event_count;
          event++) {
         if (event->type == TUTOR_EVENT_TRANSACTION) {
@@ -158,8 +158,6 @@ static void answer_bus(const table *job, const tutor_step *step, grade_cell *cel
         grade_accept_word(cell, cs_text_string(&with_flush));
     }
     grade_add_words(&cell->aliases, plain.length ? "" : "no bus|no transaction|silent");
-    cs_text_free(&plain);
-    cs_text_free(&with_flush);
 }
 
 /* "cache 1", "P1's cache" */

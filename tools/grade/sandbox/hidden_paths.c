@@ -9,11 +9,7 @@ grade_path grade_own_path(void) {
 
 void grade_keep_secret(grade_hidden_paths *hidden, const char *path) {
     grade_path real = grade_resolve(path);
-    bool is_new = *real.text;
-    for (size_t i = 0; is_new && i < hidden->secrets.count; i++) {
-        is_new = strcmp(hidden->secrets.words[i], real.text) != 0;
-    }
-    if (is_new) {
+    if (*real.text && !cs_words_have(&hidden->secrets, real.text)) {
         cs_words_add(&hidden->secrets, real.text);
     }
 }
@@ -22,7 +18,7 @@ static void keep_installation_secret(grade_hidden_paths *hidden, const char *pro
     static const char *const parts[] = {"cachesim", ".libs/libcachesim.so",
                                         "cachesim-source.tar.gz", "../lib/libcachesim.so",
                                         "../share/cachesim"};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    for (size_t i = 0; i < CS_COUNT_OF(parts); i++) {
         grade_path path = grade_join(programs, parts[i]);
         if (i > 0 || !grade_is_folder(path.text)) {
             grade_keep_secret(hidden, path.text);
@@ -51,7 +47,7 @@ bool grade_find_hidden_paths(grade_hidden_paths *hidden, const grade_assignment 
     if (!assignment->runs_code) {
         return true;
     }
-    cs_text path = {0};
+    cs_auto_text path = {0};
     cs_text_add(&path, getenv("PATH") ? getenv("PATH") : "");
     grade_keep_secret(hidden, assignment->path);
     grade_keep_secret(hidden, assignment->folder.text);
@@ -59,11 +55,10 @@ bool grade_find_hidden_paths(grade_hidden_paths *hidden, const grade_assignment 
     grade_keep_secret(hidden, grade_own_path().text);
     keep_installation_secret(hidden, grade_folder_of(grade_own_path().text).text);
     for (char *rest = path.bytes; rest;) {
-        keep_installation_secret(hidden, grade_take(&rest, ':'));
+        keep_installation_secret(hidden, strsep(&rest, ":"));
     }
     hidden->results = grade_resolve(results ? grade_folder_of(results).text : NULL);
     bool ok = !(path.failed || hidden->secrets.failed) || CS_OUT_OF_MEMORY(error);
-    cs_text_free(&path);
     if (!ok || try_out(hidden, error)) {
         return ok;
     }

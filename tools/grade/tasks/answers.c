@@ -1,6 +1,7 @@
 /* A task of questions, which a student answers in a text file. */
 #include "grade/tasks/answers.h"
 
+#include "base/span.h"
 #include "grade/submissions.h"
 
 #include <inttypes.h>
@@ -205,14 +206,6 @@ static void fill_blanks(const grade_question *question, const grade_cell *cells,
     }
 }
 
-static size_t count_bars(const char *row) {
-    size_t count = 0;
-    for (; *row; row++) {
-        count += *row == '|';
-    }
-    return count;
-}
-
 /* One line of the sheet: a cell, or a table's row. */
 static void judge_line(tally *sum, const grade_test *test, size_t row, size_t column) {
     const grade_question *question = sum->question;
@@ -224,7 +217,7 @@ static void judge_line(tally *sum, const grade_test *test, size_t row, size_t co
     cs_string place = cs_string_of(question->is_table ? "%s (%s)" : "%s%s", key.text,
                                    question->rows[row].label.text);
     const grade_cell *cells = &question->cells[row * question->columns + column];
-    bool has_every_bar = count_bars(line.text) + 1 >= count;
+    bool has_every_bar = cs_span_count(cs_span_of(line.text), '|') + 1 >= count;
     size_t found = grade_split_row(line.text, count, given);
     sum->attempt->has_answer |= found > 0;
     if (entry && entry->rival) {

@@ -29,17 +29,14 @@ bool grade_read_trace(const char *path, cs_text *text, cs_error *error) {
     if (fd < 0) {
         return cs_fail_errno(error, path, errno);
     }
-    cs_text raw = {0};
+    cs_auto_text raw = {0};
     cs_source *source = cs_source_open(fd, error);
     bool ok = source && inflate_all(source, &raw, error) &&
               (cs_decode_text(cs_text_string(&raw), raw.length, text) ||
                CS_FAIL(error, "this is not text; 'cachesim convert' can make it so"));
     cs_text_add(text, !text->length || text->bytes[text->length - 1] == '\n' ? "" : "\n");
     ok = ok && (!(raw.failed || text->failed) || CS_OUT_OF_MEMORY(error));
-    if (source) {
-        cs_source_close(source);
-    }
-    cs_text_free(&raw);
+    cs_source_close(source);
     close(fd);
     return ok || CS_REWORD(error, "%s: %s", path, error->message);
 }

@@ -6,9 +6,10 @@
 #include "grade/text.h"
 #include "record/record.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
+#include <sys/random.h>
 
 #define RECORDING "cachesim-recording"
 
@@ -38,10 +39,9 @@ static bool read_task(grade_task *task, cs_error *error) {
 }
 
 static bool add_words(const cs_node *map, const char *key, cs_words *command, cs_error *error) {
-    cs_words words = {0};
+    cs_auto_words words = {0};
     bool ok = grade_read_words(map, key, &words, error);
     cs_words_extend(command, &words);
-    cs_words_free(&words);
     return ok;
 }
 
@@ -86,7 +86,7 @@ static bool read_test(grade_test *test, cs_error *error) {
                                       {0}};
     const cs_node *node = test->node;
     kernel_case *own = test->detail;
-    cs_text expected = {0};
+    cs_auto_text expected = {0};
     own->expected = "";
     own->least = 1;
     bool ok = cs_read_fields(node, fields, test, error) && grade_need(node, "full", error) &&
@@ -102,7 +102,6 @@ static bool read_test(grade_test *test, cs_error *error) {
                grade_blame(node, error)) &&
               grade_read_metric(test, &own->metric, error) && read_command(test, own, error);
     test->more_is_better = own->full > own->zero;
-    cs_text_free(&expected);
     return ok;
 }
 
@@ -112,11 +111,9 @@ static void free_detail(void *detail) {
     cs_words_free(&own->metric.names);
 }
 
-#ifdef HAVE_RECORDER
 /* The recorder runs in our own copy of this process, since the sandbox hides cachesim's file. */
-static int (*const record)(const cs_words *words) = record_in_sandbox;
-#else
-static int (*const record)(const cs_words *words) = NULL;
+#ifndef HAVE_RECORDER
+#define record_in_sandbox NULL
 #endif
 
 static bool check_tools(const grade_task *task, cs_error *error) {
@@ -191,32 +188,28 @@ static bool judge(grade_attempt *attempt, const grade_test *test, grade_outcome 
 /* A kernel that prints the driver's usual words and exits cannot guess these. */
 static bool make_token(cs_text *token, cs_error *error) {
     uint64_t bits;
-    FILE *source = fopen("/dev/urandom", "rb");
-    bool ok = source && fread(&bits, sizeof bits, 1, source) == 1;
-    if (source) {
-        (void)fclose(source);
+    if (getentropy(&bits, sizeof bits) != 0) {
+        return cs_fail_errno(error, "getentropy", errno);
     }
-    cs_text_printf(token, "%016" PRIx64, ok ? bits : 0);
-    return ok || CS_FAIL(error, "/dev/urandom cannot be read");
+    cs_text_printf(token, "%016" PRIx64, bits);
+    return true;
 }
 
 static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark *mark,
                       cs_error *error) {
     const kernel_case *own = test->detail;
-    cs_text token = {0};
-    cs_text expected = {0};
+    cs_auto_text token = {0};
+    cs_auto_text expected = {0};
     grade_outcome outcome = {0};
     unlink(grade_join(attempt->sandbox.work.text, RECORDING).text);
     bool ok = make_token(&token, error) &&
               grade_expand(own->expected, fill_token, cs_text_string(&token), &expected, error);
     cs_text_add(&token, "\n");
-    grade_job job = {&own->command, record, &token, test->task->limits};
+    grade_job job = {&own->command, record_in_sandbox, &token, test->task->limits};
     job.limits.has_gpu = own->metric.config.gpu.present;
     ok = ok && grade_run_program(attempt, &job, &outcome, error) &&
          judge(attempt, test, &outcome, expected.bytes, mark, error);
     grade_outcome_free(&outcome);
-    cs_text_free(&token);
-    cs_text_free(&expected);
     return ok;
 }
 

@@ -46,11 +46,8 @@ static void add_source(const cs_symbols *symbols, const cs_words *files, const j
     const char *file = cs_string_at(row, "file");
     bool is_theirs = cs_word_index(file + (cs_starts_with(file, "./") ? 2 : 0),
                                    (const char *const *)files->words) >= 0;
-    const char *at =
-        is_theirs && cs_count_at(row, "line") ? cs_find_source_text(symbols, file) : NULL;
-    for (uint64_t line = cs_count_at(row, "line"); at && line > 1; line--) {
-        at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL;
-    }
+    const char *at = cs_line_numbered(is_theirs ? cs_find_source_text(symbols, file) : NULL,
+                                      cs_count_at(row, "line"));
     at = at ? at + strspn(at, " \t") : "";
     cs_table_printf(table, "%.*s", (int)cs_min(strcspn(at, "\r\n"), 100), at);
 }

@@ -56,7 +56,7 @@ typedef struct {
 } copying;
 
 static bool copy_in(copying *job, const char *path, const char *name, cs_error *error) {
-    cs_text contents = {0};
+    cs_auto_text contents = {0};
     bool ok = cs_text_read_file(&contents, path, MOST_BYTES, error);
     job->bytes += contents.length;
     if (ok && (++job->files > MOST_FILES || job->bytes > MOST_BYTES)) {
@@ -66,7 +66,6 @@ static bool copy_in(copying *job, const char *path, const char *name, cs_error *
         job->is_our_fault = errno != ENAMETOOLONG && errno != EEXIST;
         ok = false;
     }
-    cs_text_free(&contents);
     return ok;
 }
 
@@ -81,9 +80,7 @@ static bool copy_if_allowed(void *context, const char *path, const char *name,
     for (size_t i = 0; i < patterns->count; i++) {
         is_allowed |= fnmatch(patterns->words[i], name, 0) == 0;
     }
-    for (size_t i = 0; i < job->attempt->found.count; i++) {
-        is_allowed &= strcmp(job->attempt->found.words[i], name) != 0;
-    }
+    is_allowed &= !cs_words_have(&job->attempt->found, name);
     const char *keys = job->attempt->task->assignment->folder.text;
     bool is_key =
         is_allowed && grade_lies_in(path, keys) && !grade_lies_in(job->attempt->folder.text, keys);

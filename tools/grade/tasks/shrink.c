@@ -1,5 +1,7 @@
 #include "grade/tasks/shrink.h"
 
+#include "base/span.h"
+
 typedef struct {
     cs_text *trace;
     size_t lines;
@@ -8,29 +10,14 @@ typedef struct {
     bool has_given_up;
 } shrinking;
 
-size_t grade_count_lines(const cs_text *text) {
-    size_t count = 0;
-    for (size_t i = 0; i < text->length; i++) {
-        count += text->bytes[i] == '\n';
-    }
-    return count;
-}
-
-static const char *pass_lines(const char *at, size_t count) {
-    while (count--) {
-        at = strchr(at, '\n') + 1;
-    }
-    return at;
-}
-
 static bool try_without(shrinking *job, size_t first, size_t count) {
-    const char *start = pass_lines(job->trace->bytes, first);
+    const char *start = cs_line_numbered(job->trace->bytes, first + 1);
     cs_text rest = {0};
     cs_text_append(&rest, job->trace->bytes, (size_t)(start - job->trace->bytes));
-    cs_text_add(&rest, pass_lines(start, count));
-    grade_match verdict = rest.failed ? GRADE_GIVE_UP : job->trial(job->context, &rest);
-    job->has_given_up = verdict == GRADE_GIVE_UP;
-    if (verdict != GRADE_FAULT_SHOWS) {
+    cs_text_add(&rest, cs_line_numbered(start, count + 1));
+    grade_trial_outcome outcome = rest.failed ? GRADE_GIVE_UP : job->trial(job->context, &rest);
+    job->has_given_up = outcome == GRADE_GIVE_UP;
+    if (outcome != GRADE_FAULT_SHOWS) {
         cs_text_free(&rest);
         return false;
     }
@@ -42,7 +29,7 @@ static bool try_without(shrinking *job, size_t first, size_t count) {
 
 /* The end goes first, by bisection: what follows a fault cannot have caused it. */
 void grade_shrink(cs_text *trace, size_t kept, grade_trial *trial, void *context) {
-    shrinking job = {trace, grade_count_lines(trace), trial, context};
+    shrinking job = {trace, cs_span_count(cs_span_of(cs_text_string(trace)), '\n'), trial, context};
     for (size_t too_few = kept; too_few + 1 < job.lines && !job.has_given_up;) {
         size_t middle = too_few + (job.lines - too_few) / 2;
         too_few = try_without(&job, middle, job.lines - middle) ? too_few : middle;

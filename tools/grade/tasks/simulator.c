@@ -73,7 +73,7 @@ typedef struct {
     cs_text differences; /* on the shortest trace so far */
 } search;
 
-static grade_match try_trace(void *context, const cs_text *trace) {
+static grade_trial_outcome try_trace(void *context, const cs_text *trace) {
     search *job = context;
     const grade_case *own = job->own;
     if (++job->trials > MOST_TRIALS || cs_host_seconds() > job->deadline) {
@@ -139,13 +139,13 @@ static bool show_short_trace(grade_attempt *attempt, const grade_case *own, cs_t
     if (end > 0 && job.deadline > end - 3 * SHRINKING_SECONDS) {
         return true;
     }
-    cs_text trace = {0};
+    cs_auto_text trace = {0};
     cs_text_append(&trace, own->trace.bytes, own->trace.length);
     if (trace.failed) {
         return CS_OUT_OF_MEMORY(error);
     }
     grade_shrink(&trace, own->format->header != NULL, try_trace, &job);
-    size_t lines = grade_count_lines(&trace);
+    size_t lines = cs_span_count(cs_span_of(trace.bytes), '\n');
     bool ok = true;
     if (lines <= MOST_SHOWN) {
         cs_text_printf(out, "\nWe still differ on this trace of %zu line%s:\n%s%s", lines,
@@ -155,7 +155,6 @@ static bool show_short_trace(grade_attempt *attempt, const grade_case *own, cs_t
         cs_text_printf(out, "\nThe shortest trace found on which we differ has %zu lines.\n",
                        lines);
     }
-    cs_text_free(&trace);
     cs_text_free(&job.differences);
     return ok;
 }

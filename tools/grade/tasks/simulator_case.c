@@ -140,8 +140,8 @@ static bool fill_word(const void *context, const char *name, cs_text *out) {
 static bool read_command(const grade_test *test, grade_case *own, cs_error *error) {
     const cs_node *holder = grade_holder(test, "run");
     const cs_node *node = grade_need(holder, "run", error);
-    cs_words forms = {0};
-    cs_text word = {0};
+    cs_auto_words forms = {0};
+    cs_auto_text word = {0};
     bool ok = node && grade_read_words(holder, "run", &forms, error);
     for (size_t i = 0; ok && i < forms.count; i++) {
         cs_text_truncate(&word, 0);
@@ -149,8 +149,6 @@ static bool read_command(const grade_test *test, grade_case *own, cs_error *erro
             grade_expand(forms.words[i], fill_word, test, &word, error) || grade_blame(node, error);
         cs_words_add(&own->command, cs_text_string(&word));
     }
-    cs_words_free(&forms);
-    cs_text_free(&word);
     return ok;
 }
 

@@ -8,8 +8,8 @@ const DIAGRAM = { letter: 7.2, row: 16, port: 9, margin: 6 };
 
 /** @param {Protocol} protocol @returns {Move[]} */
 function movesOf(protocol) {
-  return protocol.rules.flatMap(({ from, event, deeds, to, to_if_shared }) => {
-    const label = deeds.length ? `${event} / ${deeds.join(", ")}` : event;
+  return protocol.rules.flatMap(({ from, event, actions, to, to_if_shared }) => {
+    const label = actions.length ? `${event} / ${actions.join(", ")}` : event;
     if (to === to_if_shared) return [{ from, to, event, lines: [label] }];
     return [
       { from, to, event, lines: [label, "(only copy)"] },

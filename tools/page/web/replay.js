@@ -283,7 +283,7 @@ function machineAtStep(moment) {
   const inMemory = (revealed && step ? step.events : []).filter(
     (event) => event.cache === "memory",
   );
-  const deeds = [
+  const actions = [
     ...new Set(inMemory.map((event) => (event.type === "store" ? "written" : "read"))),
   ];
   const cores = pageOf(upTo(machine.config.cores), step?.core ?? 0, MOST_CORES_DRAWN);
@@ -299,9 +299,9 @@ function machineAtStep(moment) {
       cache: (index, core) => cacheAtStep(moment, index, core),
       link: linkAtStep(moment),
       memory: unit(
-        classes({ memory: true, active: deeds.length }),
+        classes({ memory: true, active: actions.length }),
         "Memory",
-        deeds.join(", then "),
+        actions.join(", then "),
         wordList(now.memory),
       ),
     }),

@@ -1,7 +1,7 @@
 // One step of one machine: its outcome, its address, and what happened.
 
 const MOST_ACTORS_LISTED = 3;
-const MOST_DEEDS_LISTED = 16;
+const MOST_ACTIONS_LISTED = 16;
 
 /** @param {Step} step */
 function outcomeOf(step) {
@@ -105,7 +105,7 @@ function lineNameIn({ machine, before, now }, event, index) {
 }
 
 /** Messages are left to the drawing of the network.
- * @param {Moment} moment @param {StepEvent} event @returns {{who: string, deed?: string | false}} */
+ * @param {Moment} moment @param {StepEvent} event @returns {{who: string, action?: string | false}} */
 function describeEvent(moment, event) {
   const { machine } = moment;
   const { caches } = machine.config;
@@ -114,7 +114,7 @@ function describeEvent(moment, event) {
   const hasSeveral = caches.filter((cache) => !cache.shared).length > 1;
   const line = () => lineNameIn(moment, event, index);
   /** @type {Record<string, () => string | false>} */
-  const deeds = {
+  const actions = {
     lookup: () => `looks for ${line()} and ${event.hit ? "hits" : "misses"}`,
     fill: () => `loads ${line()}`,
     removal: () =>
@@ -132,35 +132,35 @@ function describeEvent(moment, event) {
     store: () => `takes ${event.writeback ? "the line that is written back" : "the write"}`,
     flush: () => "flushes its dirty line",
   };
-  const deed = deeds[event.type]?.();
+  const action = actions[event.type]?.();
   return {
     who: isOfCore ? machine.processors[event.core] : (event.cache ?? ""),
-    deed: deed && isOfCore && hasSeveral && event.cache ? `${event.cache} ${deed}` : deed,
+    action: action && isOfCore && hasSeveral && event.cache ? `${event.cache} ${action}` : action,
   };
 }
 
-/** The engine makes room and stores before it asks for a line, so its order is no timeline: deeds
+/** The engine makes room and stores before it asks for a line, so its order is no timeline: actions
  * are grouped by who does them. @param {Moment} moment @param {Step} step */
 function eventList(moment, step) {
   /** @param {StepEvent} event */
   const isLate = ({ type, core, writeback }) =>
     type === "fill" || (type === "store" && core === step.core && !writeback);
   const told = step.events.map((event) => ({ event, ...describeEvent(moment, event) }));
-  const actors = [...new Set(told.filter(({ deed }) => deed).map(({ who }) => who))];
+  const actors = [...new Set(told.filter(({ action }) => action).map(({ who }) => who))];
   /** @type {Map<string, string[]>} */
   const alike = new Map();
   for (const actor of actors) {
-    const own = told.filter(({ who, deed }) => deed && who === actor);
+    const own = told.filter(({ who, action }) => action && who === actor);
     own.sort((a, b) => Number(isLate(a.event)) - Number(isLate(b.event)));
-    const deeds = someOf(
-      own.map(({ deed }) => String(deed)),
-      MOST_DEEDS_LISTED,
+    const actions = someOf(
+      own.map(({ action }) => String(action)),
+      MOST_ACTIONS_LISTED,
     ).join("; ");
-    alike.set(deeds, [...(alike.get(deeds) ?? []), actor]);
+    alike.set(actions, [...(alike.get(actions) ?? []), actor]);
   }
-  const rows = [...alike].map(([deeds, doers]) => [
+  const rows = [...alike].map(([actions, doers]) => [
     el("dt", {}, someOf(doers, MOST_ACTORS_LISTED).join(", ")),
-    el("dd", {}, deeds),
+    el("dd", {}, actions),
   ]);
   return el("div", "panel", el("h3", {}, "Who does what"), el("dl", "events", rows));
 }
@@ -191,7 +191,7 @@ function stepView(moment, quiz) {
         el("p", "why", "Press Next, or the right arrow key, to make the first reference."),
       ];
   const diagram = hasProtocol(machine) && diagramPanel(moment);
-  const deeds = step && revealed && eventList(moment, step);
+  const actions = step && revealed && eventList(moment, step);
   const fields = step && machine.has_addresses && addressFields(moment, step);
   return el(
     "section",
@@ -206,9 +206,9 @@ function stepView(moment, quiz) {
         { style: `flex-basis: ${Math.max(widthOfMachine(machine), 26)}rem` },
         el("div", "addresses", fields),
         machineAtStep(moment),
-        diagram && deeds,
+        diagram && actions,
       ),
-      diagram || el("div", "aside", deeds),
+      diagram || el("div", "aside", actions),
     ),
   );
 }

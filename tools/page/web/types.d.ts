@@ -117,7 +117,7 @@ interface Step {
 interface Protocol {
   name: string;
   states: string[];
-  rules: { from: number; event: string; deeds: string[]; to: number; to_if_shared: number }[];
+  rules: { from: number; event: string; actions: string[]; to: number; to_if_shared: number }[];
 }
 
 interface Stepped extends Run {

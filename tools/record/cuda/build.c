@@ -32,8 +32,7 @@ static bool choose_compiler(const char *given, cuda_build *build, cs_error *erro
     build->compiler = strcmp(asked, "nvcc") == 0    ? nvcc
                       : strcmp(asked, "clang") == 0 ? "clang++"
                                                     : asked;
-    const char *slash = strrchr(build->compiler, '/');
-    const char *name = slash ? slash : build->compiler;
+    const char *name = cs_base_name(build->compiler);
     build->is_nvcc = strstr(name, "nvcc") != NULL;
     if (!build->is_nvcc && !strstr(name, "clang")) {
         return CS_FAIL(error, "%s cannot compile CUDA; give --compiler nvcc or clang", asked);
@@ -58,15 +57,6 @@ static bool is_option(const char *word, const char *const *names) {
 
 #define IS_OPTION(word, ...) is_option(word, (const char *const[]){__VA_ARGS__, NULL})
 
-static void add_split(cs_words *list, const char *words) {
-    for (size_t length; *words; words += length + (words[length] != 0)) {
-        length = strcspn(words, ", ");
-        if (length) {
-            cs_words_printf(list, "%.*s", (int)length, words);
-        }
-    }
-}
-
 /* A command line written for nvcc works with either compiler. Returns the words that it took. */
 static size_t take_flag(job *work, char *const *words) {
     const char *word = *words;
@@ -84,7 +74,7 @@ static size_t take_flag(job *work, char *const *words) {
         return with_value;
     }
     if (for_clang && IS_OPTION(word, "-Xcompiler", "--compiler-options")) {
-        add_split(&work->flags, value);
+        cs_words_split(&work->flags, value, ", ");
         return with_value;
     }
     if (IS_OPTION(word, "-G", "--device-debug")) {
@@ -143,12 +133,10 @@ static bool shield_library(job *work) {
     const char *folder = cs_temp_folder_path(&work->request->temp, "bits", work->error);
     bool ok = folder && (mkdir(folder, 0777) == 0 || cs_fail_errno(work->error, folder, errno));
     for (size_t i = 0; ok && i < CS_COUNT_OF(users); i++) {
-        char text[256];
-        (void)snprintf(text, sizeof text,
-                       "#pragma push_macro(\"__noinline__\")\n#undef __noinline__\n"
-                       "#include_next <%s>\n#pragma pop_macro(\"__noinline__\")\n",
-                       users[i]);
-        ok = write_text(work, users[i], text);
+        cs_string text = cs_string_of("#pragma push_macro(\"__noinline__\")\n#undef __noinline__\n"
+                                      "#include_next <%s>\n#pragma pop_macro(\"__noinline__\")\n",
+                                      users[i]);
+        ok = write_text(work, users[i], text.text);
     }
     return ok;
 }
@@ -200,31 +188,30 @@ static bool needs_older_toolkit(const char *output) {
 }
 
 static bool run_compiler(job *work, cs_words *command) {
-    cs_text output = {0};
-    bool ok = cs_process_run(command, &work->request->temp.settings, &output, work->error);
-    (void)fputs(cs_text_string(&output), stderr);
-    if (!ok && !work->build->is_nvcc && strstr(cs_text_string(&output), "' file not found")) {
-        cs_error_set(work->error,
-                     "%s; headers of the CUDA toolkit, other than its runtime's, need nvcc",
-                     work->error->message);
+    cs_auto_text output = {0};
+    cs_error *error = work->error;
+    bool ok = cs_process_run(command, &work->request->temp.settings, &output, error);
+    const char *said = cs_text_string(&output);
+    (void)fputs(said, stderr);
+    if (ok) {
+        return true;
     }
-    if (!ok && work->build->is_nvcc && needs_older_toolkit(cs_text_string(&output))) {
-        cs_error_set(
-            work->error,
-            "%s; the program seems written for an older CUDA, which --compiler clang takes",
-            work->error->message);
+    if (!work->build->is_nvcc && strstr(said, "' file not found")) {
+        cs_error_reword(error,
+                        "%s; headers of the CUDA toolkit, other than its runtime's, need nvcc",
+                        error->message);
+    } else if (work->build->is_nvcc && needs_older_toolkit(said)) {
+        cs_error_reword(
+            error, "%s; the program seems written for an older CUDA, which --compiler clang takes",
+            error->message);
     }
-    if (!ok) {
-        blame_missing_call(cs_text_string(&output), work->error);
-    }
-    cs_text_free(&output);
-    return ok;
+    blame_missing_call(said, error);
+    return false;
 }
 
 static const char *new_file(job *work, const char *suffix) {
-    char name[64];
-    (void)snprintf(name, sizeof name, "part%zu%s", work->link.count, suffix);
-    return cs_temp_folder_path(&work->request->temp, name, work->error);
+    cs_string name = cs_string_of("part%zu%s", work->link.count, suffix);
+    return cs_temp_folder_path(&work->request->temp, name.text, work->error);
 }
 
 static bool compile_shim(job *work) {
@@ -268,7 +255,7 @@ static bool build_with_nvcc(job *work) {
 
 /* Gives the flags that make clang read a mended copy, under the source's own name. */
 static bool mend_launches(job *work, const char *source, cs_words *flags) {
-    cs_text text = {0};
+    cs_auto_text text = {0};
     cs_error left_to_clang;
     bool ok = true;
     if (cs_text_read_file(&text, source, MOST_MENDED_BYTES, &left_to_clang) && text.length &&
@@ -279,7 +266,6 @@ static bool mend_launches(job *work, const char *source, cs_words *flags) {
         CS_WORDS_ADD(flags, "-Xclang", "-remap-file", "-Xclang");
         cs_words_printf(flags, "%s;%s", source, ok ? copy : "");
     }
-    cs_text_free(&text);
     return ok;
 }
 
@@ -347,11 +333,9 @@ static bool build_with_clang(job *work) {
     cs_words command = {0};
     for (size_t i = 0; i < sources->count; i++) {
         const char *source = sources->words[i];
-        cs_words mending = {0};
-        bool ok = (!cs_ends_with(source, ".cu") || mend_launches(work, source, &mending)) &&
-                  compile_with_clang(work, source, &mending);
-        cs_words_free(&mending);
-        if (!ok) {
+        cs_auto_words mending = {0};
+        if ((cs_ends_with(source, ".cu") && !mend_launches(work, source, &mending)) ||
+            !compile_with_clang(work, source, &mending)) {
             return false;
         }
     }

@@ -26,26 +26,21 @@ static bool take_origin(char *line, cuda_origin *origin, cs_symbols *symbols) {
 static void seek_origin(cuda_session *session, cuda_origin *origin) {
     const uint64_t *callers = session->question.callers;
     cs_words command = {0};
-    cs_text output = {0};
+    cs_auto_text output = {0};
     cs_error ignored;
     CS_WORDS_ADD(&command, "addr2line", "-i", "-e", session->build.program);
     for (size_t i = 0; i < CUDA_CALLERS; i++) {
         cs_words_printf(&command, "%" PRIx64, callers[i]);
     }
-    if (cs_process_run(&command, NULL, &output, &ignored) && output.bytes) {
-        char *rest = NULL;
-        char *line = strtok_r(output.bytes, "\n", &rest);
-        while (line && !take_origin(line, origin, session->device.symbols)) {
-            line = strtok_r(NULL, "\n", &rest);
-        }
+    char *rest = cs_process_run(&command, NULL, &output, &ignored) ? output.bytes : NULL;
+    while (rest && !take_origin(strsep(&rest, "\n"), origin, session->device.symbols)) {
     }
-    cs_text_free(&output);
 }
 
 cuda_origin *cuda_origin_of(cuda_session *session) {
     uint64_t key = 0;
     for (size_t i = 0; i < CUDA_CALLERS; i++) {
-        key = cs_hash(key ^ key >> 32) + session->question.callers[i];
+        key = cs_hash_on(key, session->question.callers[i]);
     }
     size_t count = session->origins.count;
     cuda_origin *origin = cs_map_insert(&session->origins, key);
@@ -63,10 +58,7 @@ cs_string cuda_show_origin(cuda_session *session) {
 
 /* What follows the first & after the call's name: d_a in cudaMalloc((void **)&d_a, size). */
 static cs_string name_in_line(const char *text, uint64_t line) {
-    for (; text && line > 1; line--) {
-        text = strchr(text, '\n');
-        text = text ? text + 1 : NULL;
-    }
+    text = cs_line_numbered(text, line);
     const char *end = text ? text + strcspn(text, "\n") : NULL;
     const char *at = text ? strstr(text, "cuda") : NULL;
     at = at && at < end ? memchr(at, '&', (size_t)(end - at)) : NULL;
@@ -89,7 +81,7 @@ uint32_t cuda_name_allocation(cuda_session *session, const char *storage, uint64
 
 static void demangle_some(ptx_module *module, const char **names, size_t count) {
     cs_words command = {0};
-    cs_text output = {0};
+    cs_auto_text output = {0};
     cs_error ignored;
     CS_WORDS_ADD(&command, "c++filt", "-p", "--");
     for (size_t i = 0; i < count; i++) {
@@ -107,7 +99,6 @@ static void demangle_some(ptx_module *module, const char **names, size_t count) 
             rest += rest < kept + output.length;
         }
     }
-    cs_text_free(&output);
 }
 
 /* nvcc hides what has internal linkage in a namespace whose name changes with each build. */
@@ -148,9 +139,7 @@ void cuda_count_registers(cuda_session *session, cs_text *report) {
         return;
     }
     cs_words command = {0};
-    cs_words_printf(&command, "%.*sptxas",
-                    strrchr(compiler, '/') ? (int)(strrchr(compiler, '/') + 1 - compiler) : 0,
-                    compiler);
+    cs_words_printf(&command, "%.*sptxas", (int)(cs_base_name(compiler) - compiler), compiler);
     cs_words_printf(&command, "-arch=sm_%u", session->build.capability);
     CS_WORDS_ADD(&command, "-v", ptx, "-o", binary);
     for (size_t i = 0; i < session->request->flags.count; i++) {
@@ -163,10 +152,9 @@ void cuda_count_registers(cuda_session *session, cs_text *report) {
 }
 
 uint32_t cuda_registers_in(const cs_text *report, const char *kernel) {
-    cs_text lead = {0};
+    cs_auto_text lead = {0};
     cs_text_printf(&lead, "entry function '%s'", kernel);
     const char *at = lead.failed ? NULL : strstr(cs_text_string(report), lead.bytes);
-    cs_text_free(&lead);
     at = at ? strstr(at, "Used ") : NULL;
     return at ? (uint32_t)cs_min(strtoul(at + strlen("Used "), NULL, 10), UINT8_MAX) : 0;
 }

@@ -7,7 +7,6 @@
 /* The values of cudaMemcpyKind. */
 enum { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, ANY_DIRECTION };
 
-/* For the modelled clock. */
 /* One side of a copy. */
 typedef struct {
     uint64_t address, pitch, width, height;
@@ -154,10 +153,8 @@ static void warn_of_unwritten(cuda_session *session, const area *from) {
         return;
     }
     uint64_t all = from->width * from->height;
-    cs_string finding;
-    if (count == all) {
-        finding = cs_string_of("any of them. Did the kernel run, and is this its output?");
-    } else {
+    cs_string finding = {"any of them. Did the kernel run, and is this its output?"};
+    if (count < all) {
         finding = cs_string_of(
             "%s of them, starting at byte %s. Are there too few threads? Round the "
             "blocks up: (n + threads - 1) / threads",

@@ -8,7 +8,6 @@
 #include "record/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -173,25 +172,12 @@ static void add_closing_facts(const cuda_session *session, int signal_number) {
 
 static bool run_program(cuda_session *session, record_result *result, cs_error *error) {
     gpu_device *device = &session->device;
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
-        return cs_fail_errno(error, "socketpair", errno);
-    }
-    session->socket = ends[0];
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    cs_words command = {0};
-    cs_words settings = {0};
-    cs_words_add(&command, session->request->name);
-    cs_words_extend(&command, &session->request->arguments);
-    cs_words_printf(&settings, CUDA_CHANNEL_VARIABLE "=%d,%d", ends[1], device->memory.fd);
-    pid_t process = child_start(session->build.program, &command, &settings, error);
-    cs_words_free(&command);
-    cs_words_free(&settings);
-    close(ends[1]);
+    pid_t process = record_start(session->request, session->build.program, CUDA_CHANNEL_VARIABLE,
+                                 device->memory.fd, &session->socket, error);
     if (process > 0) {
         serve(session);
     }
-    close(ends[0]);
+    close(session->socket);
     if (process < 0) {
         return false;
     }
@@ -216,13 +202,12 @@ static bool read_options(cuda_session *session, cs_error *error) {
 
 static void describe_program(const cuda_session *session, cs_symbols *symbols) {
     const record_request *request = session->request;
-    cs_text line = {0};
+    cs_auto_text line = {0};
     cs_text_add(&line, request->name);
     for (size_t i = 0; i < request->arguments.count; i++) {
         cs_text_printf(&line, " %s", request->arguments.words[i]);
     }
     cs_add_fact(symbols, "program", "%s", cs_text_string(&line));
-    cs_text_free(&line);
 }
 
 bool record_cuda(record_request *request, record_result *result, cs_error *error) {

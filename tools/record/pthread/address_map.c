@@ -135,7 +135,7 @@ static void paint(address_map *memory, block fresh) {
     memory->small_version++;
 }
 
-/* How many large blocks start at or before an address. */
+/* A large block takes the place of those that it overlaps. */
 static void insert(address_map *memory, block fresh) {
     size_t first = CS_COUNT_UNTIL(memory->blocks, fresh.start - 1);
     size_t after = CS_COUNT_UNTIL(memory->blocks, cs_max(fresh.start, fresh.end - 1));

@@ -5,10 +5,6 @@
 #include "record/bundled.h"
 #include "record/compiler.h"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 /* The coverage hooks see every load and store that optimisation leaves; ThreadSanitizer adds only
  * atomics, block moves and calls. The hooks stop at 16 bytes, and the last two would make wider
  * accesses. */
@@ -44,18 +40,10 @@ static const char wrapping[] = "-Wl,--wrap=main,--wrap=memcpy,--wrap=memmove,--w
                                "--wrap=mmap,--wrap=mmap64,--wrap=getenv";
 
 bool file_contains(const char *path, const char *bytes, size_t length) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
-    void *contents =
-        size > 0 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
-    bool found = contents != MAP_FAILED && memmem(contents, (size_t)size, bytes, length);
-    if (contents != MAP_FAILED) {
-        munmap(contents, (size_t)size);
-    }
-    if (fd >= 0) {
-        close(fd);
-    }
-    return found;
+    cs_auto_text contents = {0};
+    cs_error ignored;
+    return cs_text_read_file(&contents, path, SIZE_MAX, &ignored) &&
+           memmem(contents.bytes, contents.length, bytes, length);
 }
 
 bool is_cxx_source(const char *path) {
@@ -72,19 +60,10 @@ static const char *word_starting(const cs_words *words, const char *prefix) {
     return NULL;
 }
 
-static bool has_word(const cs_words *words, const char *word) {
-    for (size_t i = 0; i < words->count; i++) {
-        if (strcmp(words->words[i], word) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool links(const cs_words *given) {
     static const char *const stops[] = {"-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", NULL};
     for (const char *const *stop = stops; *stop; stop++) {
-        if (has_word(given, *stop)) {
+        if (cs_words_have(given, *stop)) {
             return false;
         }
     }
@@ -117,7 +96,7 @@ static bool check_flags(const cs_words *given, cs_error *error) {
         {"-shared", "a shared library cannot be recorded; link its objects into the program"},
         {"-m32", "only 64-bit programs can be recorded"},
     };
-    for (size_t i = 0; i < sizeof refusals / sizeof *refusals; i++) {
+    for (size_t i = 0; i < CS_COUNT_OF(refusals); i++) {
         const char *flag = word_starting(given, refusals[i][0]);
         if (flag) {
             return CS_FAIL(error, "%s: %s", cs_excerpt_string(flag).text, refusals[i][1]);
@@ -129,7 +108,7 @@ static bool check_flags(const cs_words *given, cs_error *error) {
         cli_note("in spite of %s, vectors are kept to 16 bytes, the widest that can be recorded",
                  cs_excerpt_string(wide).text);
     }
-    return !has_word(given, "-static") ||
+    return !cs_words_have(given, "-static") ||
            CS_FAIL(error, "-static: the recorder needs the shared C library");
 }
 

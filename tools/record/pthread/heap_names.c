@@ -80,11 +80,8 @@ static cs_string passed_or_declared(const char *start, const char *end) {
 }
 
 cs_string name_of_allocation(const char *source, unsigned line, unsigned column) {
-    const char *row = source;
-    for (; row && line > 1; line--) {
-        row = strchr(row, '\n') ? strchr(row, '\n') + 1 : NULL;
-    }
-    if (!row || line == 0) {
+    const char *row = cs_line_numbered(source, line);
+    if (!row) {
         return (cs_string){{0}};
     }
     size_t length = strcspn(row, "\n");

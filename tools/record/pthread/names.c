@@ -26,14 +26,6 @@ static uint64_t *slot_for(namer *names, cs_map *map, uint64_t key) {
     return slot ? slot : &spare;
 }
 
-static uint64_t hash_of(const char *string) {
-    uint64_t hash = 1;
-    for (; *string; string++) {
-        hash = cs_hash(hash ^ hash >> 32) + (unsigned char)*string;
-    }
-    return hash;
-}
-
 static bool is_system_path(const char *path) {
     return cs_starts_with(path, "/usr/") ? strstr(path, "/include/") != NULL
                                          : strstr(path, "/include/c++/") != NULL;
@@ -51,9 +43,10 @@ static bool is_users_call(const source_place *place, const void *context) {
 /* A file goes by its own name, unless another has taken that. */
 static const char *file_name(namer *names, const char *path) {
     const char *name = cs_base_name(path);
-    uint64_t *owner = slot_for(names, &names->files, hash_of(name));
-    *owner = *owner ? *owner : hash_of(path);
-    name = *owner == hash_of(path) ? name : path;
+    uint64_t *owner = slot_for(names, &names->files, cs_hash_bytes(name, strlen(name)));
+    uint64_t own = cs_hash_bytes(path, strlen(path));
+    *owner = *owner ? *owner : own;
+    name = *owner == own ? name : path;
     if (*path && !is_system_path(path)) {
         cs_add_source_text(names->symbols, name, path);
     }

@@ -6,7 +6,6 @@
 #include "record/pthread/tracer.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -36,19 +35,16 @@ static bool build(session *job, cs_error *error) {
                         "that, or record its sources",
                         job->path));
     }
-    cs_words given = {0};
-    cs_words command = {0};
+    cs_auto_words given = {0};
+    cs_auto_words command = {0};
     job->path = cs_temp_folder_path(&request->temp, "program", error);
     cs_words_add(&given, "-O2");
     cs_words_extend(&given, &request->sources);
     cs_words_extend(&given, &request->flags);
     CS_WORDS_ADD(&given, "-o", job->path);
-    bool ok = job->path &&
-              instrumented_command(&request->temp, request->compiler, &given, &command, error) &&
-              cs_process_run(&command, &request->temp.settings, NULL, error);
-    cs_words_free(&given);
-    cs_words_free(&command);
-    return ok;
+    return job->path &&
+           instrumented_command(&request->temp, request->compiler, &given, &command, error) &&
+           cs_process_run(&command, &request->temp.settings, NULL, error);
 }
 
 static bool open_channel(session *job, cs_error *error) {
@@ -78,25 +74,14 @@ static bool listen_to(session *job, int socket, cs_error *error) {
 }
 
 static bool run_program(session *job, cs_error *error) {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
-        return cs_fail_errno(error, "socketpair", errno);
-    }
-    cs_words command = {0};
-    cs_words settings = {0};
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    cs_words_add(&command, job->request->name);
-    cs_words_extend(&command, &job->request->arguments);
-    cs_words_printf(&settings, CHANNEL_VARIABLE "=%d,%d", job->memory, ends[1]);
-    pid_t process = child_start(job->path, &command, &settings, error);
-    close(ends[1]);
-    bool ok = process > 0 && listen_to(job, ends[0], error);
-    close(ends[0]);
+    int socket;
+    pid_t process =
+        record_start(job->request, job->path, CHANNEL_VARIABLE, job->memory, &socket, error);
+    bool ok = process > 0 && listen_to(job, socket, error);
+    close(socket);
     if (process > 0) {
         job->result->status = child_wait(process, &job->signal_number);
     }
-    cs_words_free(&command);
-    cs_words_free(&settings);
     return ok;
 }
 

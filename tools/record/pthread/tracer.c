@@ -94,13 +94,13 @@ static bool is_wanted_code(tracer *trace, unsigned thread, uint32_t pc) {
     if (!trace->filter.only_in || trace->threads[thread].wanted_from != SIZE_MAX) {
         return true;
     }
-    uint64_t *verdict = cs_map_insert(&trace->wanted_code, pc);
+    uint64_t *known = cs_map_insert(&trace->wanted_code, pc);
     source_place place;
-    if (verdict && !*verdict) {
-        *verdict = 1U + program_place(trace->names.built, pc, is_in_function, trace->filter.only_in,
-                                      &place);
+    if (known && !*known) {
+        *known = 1U + program_place(trace->names.built, pc, is_in_function, trace->filter.only_in,
+                                    &place);
     }
-    return verdict && *verdict == 2;
+    return known && *known == 2;
 }
 
 static bool is_open(const tracer *trace) {

@@ -44,7 +44,7 @@ static double call(reader *read, const char *name) {
     while (accept(read, ", ")) {
         value = (cs_starts_with(name, "min(") ? fmin : fmax)(value, sum(read));
     }
-    for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
+    for (size_t i = 0; i < CS_COUNT_OF(functions); i++) {
         if (strncmp(name, functions[i].name, strlen(functions[i].name)) == 0) {
             value = functions[i].apply(value);
         }

@@ -39,7 +39,7 @@ static bool give_one(tutor_calculation *calculation, const char *option, const c
 /* Commas part a list, and so does the x of 76x62. */
 static bool give_list(tutor_calculation *calculation, const tutor_shorthand *shorthand,
                       const char *text, cs_error *error) {
-    cs_text item = {0};
+    cs_auto_text item = {0};
     const char *const *part = shorthand->parts;
     const char *marks = strchr(text, 'x') && !cs_starts_with(text, "0x") ? ",x>)" : ",>)";
     bool ok = true;
@@ -63,7 +63,6 @@ static bool give_list(tutor_calculation *calculation, const tutor_shorthand *sho
         at += length + (at[length] != '\0');
         at += strspn(at, ">) ");
     }
-    cs_text_free(&item);
     return ok;
 }
 

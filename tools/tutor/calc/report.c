@@ -132,15 +132,13 @@ static void add_calculation(const tutor_calculation *sum, json_t **object) {
         }
     }
     for (unsigned place = 0; place < sum->found; place++) {
-        cs_text rule = {0};
-        cs_text numbers = {0};
+        cs_auto_text rule = {0};
+        cs_auto_text numbers = {0};
         tutor_show_working(sum, place, &rule, &numbers);
         cs_json_add(&working, json_pack("{ssssssss}", "quantity",
                                         sum->topic->quantities[sum->order[place]].name, "rule",
                                         rule.bytes, "numbers", numbers.bytes, "result",
                                         show_result(sum, sum->order[place]).text));
-        cs_text_free(&rule);
-        cs_text_free(&numbers);
     }
     CS_SET(object, {"variant", cs_json_string(sum->variant)},
            {"unit", cs_json_string(sum->scale.name)}, {"values", values}, {"ranges", ranges},

@@ -66,7 +66,7 @@ static void add_geometry(const tutor_split *split, const tutor_geometry *geometr
     for (unsigned field = 0; field < TUTOR_FIELDS; field++) {
         cs_json_set(out, widths[field], bits_or_null(tutor_field_bits(geometry, field)));
     }
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+    for (size_t i = 0; i < CS_COUNT_OF(counts); i++) {
         cs_json_set(out, counts[i].key,
                     count_or_null(tutor_count(geometry, counts[i].small, counts[i].large)));
     }

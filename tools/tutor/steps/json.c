@@ -125,7 +125,7 @@ static json_t *step_json(const tutor_steps *steps, size_t index) {
     static const char *const operations[] = {"read", "write", "fetch"};
     const tutor_step *step = &steps->steps[index];
     const tutor_item *item = step->item;
-    cs_text why = {0};
+    cs_auto_text why = {0};
     tutor_explain_step(steps, index, &why);
     json_t *entry = CS_OBJECT(
         {"reference", cs_json_string(tutor_show_reference(steps, step).text)},
@@ -145,7 +145,6 @@ static json_t *step_json(const tutor_steps *steps, size_t index) {
         add_directory(steps, step, &entry);
     }
     add_lists(steps, step, &entry);
-    cs_text_free(&why);
     return entry;
 }
 

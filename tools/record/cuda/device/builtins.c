@@ -34,11 +34,10 @@ static bool print(invocation *call) {
 }
 
 static bool fail_assertion(invocation *call) {
-    cs_text condition = {0};
+    cs_auto_text condition = {0};
     gpu_read_string(call->culprit.warp, call->culprit.lane, call->arguments[0], &condition);
     gpu_fault(call->culprit, CUDA_ASSERTION, "the assertion `%s` failed",
               cs_text_string(&condition));
-    cs_text_free(&condition);
     return false;
 }
 

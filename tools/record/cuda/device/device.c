@@ -78,7 +78,7 @@ void gpu_program_free(gpu_program *program) {
 bool gpu_kernel_prepare(gpu_kernel *kernel, gpu_program *program, ptx_function *function) {
     const ptx_module *module = program->module;
     cs_map seen = cs_map_new(sizeof(bool));
-    cs_text pending = {0};
+    cs_auto_text pending = {0};
     bool ok = true;
     *kernel = (gpu_kernel){program, function};
     cs_text_append(&pending, cs_text_string(&function->uses), function->uses.length);
@@ -105,6 +105,5 @@ bool gpu_kernel_prepare(gpu_kernel *kernel, gpu_program *program, ptx_function *
         GPU_USUAL_SHARED - (uint32_t)cs_min(kernel->static_shared, GPU_USUAL_SHARED);
     ok &= !pending.failed;
     cs_map_free(&seen);
-    cs_text_free(&pending);
     return ok;
 }

@@ -1,5 +1,6 @@
 /* What the user is told when a kernel goes wrong. */
 #include "base/number.h"
+#include "base/span.h"
 #include "record/cuda/device/warp.h"
 
 #include <inttypes.h>
@@ -58,19 +59,16 @@ cs_string gpu_show_culprit(gpu_culprit culprit) {
 bool gpu_fault(gpu_culprit culprit, uint32_t code, const char *format, ...) {
     gpu_device *device = culprit.warp->run->device;
     cs_string place = gpu_show_culprit(culprit);
-    cs_text message = {0};
+    cs_auto_text message = {0};
     va_list arguments;
     va_start(arguments, format);
     cs_text_vprintf(&message, format, arguments);
     va_end(arguments);
     cs_text_printf(&device->complaints, "fault in %s:\n", place.text);
-    for (const char *line = cs_text_string(&message); *line; line += *line == '\n') {
-        int length = (int)strcspn(line, "\n");
-        cs_text_printf(&device->complaints, "  %.*s\n", length, line);
-        line += length;
+    CS_EACH_LINE (line, cs_text_string(&message)) {
+        cs_text_printf(&device->complaints, "  %.*s\n", CS_SPAN_ARGUMENTS(line));
     }
     cs_add_fact(device->symbols, CS_FACT_CUT_SHORT, "a fault in %s", place.text);
-    cs_text_free(&message);
     device->fault = code;
     return false;
 }
@@ -125,7 +123,7 @@ bool gpu_fault_access(gpu_culprit culprit, const cs_pattern *kind, uint64_t addr
     uint32_t code = CUDA_ILLEGAL_ADDRESS;
     const gpu_region *region = gpu_nearest_region(
         is_shared ? &run->kernel->program->shared_regions : &run->device->memory.regions, address);
-    cs_text what = {0};
+    cs_auto_text what = {0};
     if (is_shared && address > INT32_MAX) { /* a negative index */
         address = (uint64_t)(int32_t)address;
         region = NULL;
@@ -151,7 +149,6 @@ bool gpu_fault_access(gpu_culprit culprit, const cs_pattern *kind, uint64_t addr
                            "cudaMalloc,\ncopy with cudaMemcpy, and pass that pointer.");
     }
     gpu_fault(culprit, code, "it %s %s", verbs[kind->action], cs_text_string(&what));
-    cs_text_free(&what);
     return false;
 }
 

@@ -14,16 +14,7 @@ enum { WIDE_GAP = 1 << 16, HEAP_GAP = 256, PAGE = 4096 };
 
 /* How many regions start at or before an address. */
 static size_t regions_up_to(const gpu_regions *regions, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = regions->count; low < high;) {
-        size_t middle = (low + high) / 2;
-        if (regions->list[middle].address <= address) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return cs_count_until(regions->list, regions->count, sizeof *regions->list, address);
 }
 
 gpu_region *gpu_nearest_region(const gpu_regions *regions, uint64_t address) {

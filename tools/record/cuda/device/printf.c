@@ -61,8 +61,8 @@ static const char *convert(const char *start, argument_list *arguments, cs_text 
     uint8_t bits = !modifiers ? 32 : *at != 'h' ? 64 : modifiers == 1 ? 16 : 8;
     at += modifiers;
     bool is_whole = *at && strchr("diouxX", *at);
-    cs_text format = {0};
-    cs_text string = {0};
+    cs_auto_text format = {0};
+    cs_auto_text string = {0};
     cs_text_printf(&format, "%%%.*s*.*%s%c", flags, start + 1, is_whole ? "ll" : "", *at);
     const char *rebuilt = cs_text_string(&format);
     if (is_whole) {
@@ -82,21 +82,18 @@ static const char *convert(const char *start, argument_list *arguments, cs_text 
     } else {
         cs_text_append(out, start, *at == '%' ? 1 : (size_t)(at - start) + (*at != 0));
     }
-    cs_text_free(&format);
-    cs_text_free(&string);
     return at + (*at != 0);
 }
 
 unsigned gpu_printf(const gpu_warp *warp, unsigned lane, uint64_t format, uint64_t arguments,
                     cs_text *out) {
     argument_list list = {warp, lane, arguments};
-    cs_text text = {0};
+    cs_auto_text text = {0};
     gpu_read_string(warp, lane, format, &text);
     for (const char *at = cs_text_string(&text); *at;) {
         size_t plain = strcspn(at, "%");
         cs_text_append(out, at, plain);
         at = at[plain] ? convert(at + plain, &list, out) : at + plain;
     }
-    cs_text_free(&text);
     return list.taken;
 }

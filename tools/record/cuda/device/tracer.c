@@ -50,13 +50,10 @@ bool gpu_tracer_finish(gpu_tracer *tracer, cs_error *error) {
     return !tracer->failed;
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value) {
-    return cs_hash((hash ^ hash >> 32) + value);
-}
-
 uint32_t gpu_trace_site(gpu_tracer *tracer, cs_site site) {
-    uint64_t key = mix(mix(mix(cs_hash((uintptr_t)site.function), (uintptr_t)site.file), site.line),
-                       site.variable);
+    uint64_t key = cs_hash_on(
+        cs_hash_on(cs_hash_on(cs_hash((uintptr_t)site.function), (uintptr_t)site.file), site.line),
+        site.variable);
     uint32_t *after = cs_map_insert(&tracer->sites, key);
     if (!after || (!*after && tracer->symbols->site_count == CS_MAX_WARP_SITES)) {
         fail(tracer, "the program is past the limit of 131,072 pairs of a line and a variable");
@@ -91,10 +88,10 @@ static bool are_alike(const cs_pattern *a, const cs_pattern *b) {
 }
 
 uint32_t gpu_number_pattern(gpu_tracer *tracer, const cs_pattern *pattern) {
-    uint64_t hash =
-        mix(cs_hash(pattern->site * 64U + pattern->size * 3U + pattern->action), pattern->lanes);
+    uint64_t hash = cs_hash_on(cs_hash(pattern->site * 64U + pattern->size * 3U + pattern->action),
+                               pattern->lanes);
     for (unsigned lane = 0; lane < CS_LANES; lane += 2) {
-        hash = mix(hash, pattern->offsets[lane] + (pattern->offsets[lane + 1] << 24));
+        hash = cs_hash_on(hash, pattern->offsets[lane] + (pattern->offsets[lane + 1] << 24));
     }
     uint16_t *number = &tracer->numbers[(hash >> 32) % GPU_PATTERN_SLOTS];
     uint64_t *sighting = &tracer->sightings[(hash >> 32) % GPU_SIGHTINGS];

@@ -398,7 +398,7 @@ static void bind(draft *made) {
 }
 
 static const char *intern(ptx_parser *parser, ptx_token text) {
-    const char **kept = cs_map_insert(&parser->opcodes, ptx_hash(text));
+    const char **kept = cs_map_insert(&parser->opcodes, cs_hash_bytes(text.at, text.length));
     if (kept && !*kept) {
         *kept = ptx_keep(parser, text);
     }

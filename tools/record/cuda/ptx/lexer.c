@@ -4,16 +4,14 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <stdio.h>
 
 bool ptx_fail(ptx_parser *parser, const char *format, ...) {
     if (!parser->failed) {
-        char message[sizeof parser->error->message];
         va_list arguments;
         va_start(arguments, format);
-        (void)vsnprintf(message, sizeof message, format, arguments);
+        cs_error_set(parser->error, "line %u of the PTX: %s", parser->token.line,
+                     cs_string_vof(format, arguments).text);
         va_end(arguments);
-        cs_error_set(parser->error, "line %u of the PTX: %s", parser->token.line, message);
     }
     parser->failed = true;
     parser->at = parser->end;
@@ -198,12 +196,4 @@ const char *ptx_keep(ptx_parser *parser, ptx_token token) {
         return "";
     }
     return memcpy(copy, token.at, token.length);
-}
-
-uint64_t ptx_hash(ptx_token token) {
-    uint64_t hash = token.length;
-    for (size_t i = 0; i < token.length; i++) {
-        hash = cs_hash((hash ^ hash >> 29) + (unsigned char)token.at[i]);
-    }
-    return hash;
 }

@@ -84,7 +84,6 @@ uint64_t ptx_count(ptx_parser *parser, uint64_t most);
 uint64_t ptx_literal(ptx_parser *parser, ptx_type type); /* as the bits of that type */
 ptx_type ptx_type_named(const char *name, size_t length);
 const char *ptx_keep(ptx_parser *parser, ptx_token token);
-uint64_t ptx_hash(ptx_token token);
 
 /* symbols.c */
 

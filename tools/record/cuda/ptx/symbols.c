@@ -27,8 +27,9 @@ static uint64_t key_of(uint64_t hash, uint32_t scope, bool is_range) {
 }
 
 static void define_in(ptx_parser *parser, uint32_t scope, ptx_token name, ptx_symbol symbol) {
-    ptx_symbol *entry = cs_map_insert(
-        &parser->symbols, key_of(ptx_hash(name), scope, symbol.kind == PTX_IS_REGISTER_RANGE));
+    ptx_symbol *entry =
+        cs_map_insert(&parser->symbols, key_of(cs_hash_bytes(name.at, name.length), scope,
+                                               symbol.kind == PTX_IS_REGISTER_RANGE));
     if (entry) {
         *entry = symbol;
     } else {
@@ -48,8 +49,8 @@ ptx_symbol ptx_look_up(ptx_parser *parser, ptx_token name) {
          unit *= 10) {
         number += unit * (uint64_t)(stem.at[--stem.length] - '0');
     }
-    uint64_t hash = ptx_hash(name);
-    uint64_t stem_hash = ptx_hash(stem);
+    uint64_t hash = cs_hash_bytes(name.at, name.length);
+    uint64_t stem_hash = cs_hash_bytes(stem.at, stem.length);
     for (uint32_t scope = parser->scope; !parser->failed; scope = parser->scopes[scope].parent) {
         const ptx_symbol *found = cs_map_find(&parser->symbols, key_of(hash, scope, false));
         if (found) {

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-/* "SOCKET,MEMORY": two descriptors. */
+/* "MEMORY,SOCKET": two descriptors. */
 #define CUDA_CHANNEL_VARIABLE "CACHESIM_CUDA"
 
 #define GPU_MEMORY_BASE (UINT64_C(1) << 37)

@@ -86,8 +86,8 @@ static void connect_once(void) {
     if (!text) {
         die("this program runs only under 'cachesim record'");
     }
-    channel = (int)strtol(text, &text, 10);
-    int memory = (int)strtol(text + 1, NULL, 10);
+    int memory = (int)strtol(text, &text, 10);
+    channel = (int)strtol(text + 1, NULL, 10);
     void *base = (void *)GPU_MEMORY_BASE; // NOLINT(performance-no-int-to-ptr)
     host_view = mmap(base, GPU_MEMORY_BYTES, PROT_NONE, MAP_SHARED | MAP_NORESERVE, memory, 0);
     open_view =
