@@ -9,8 +9,7 @@ static int start_row(const cs_result *result, unsigned row, cs_table *table) {
 }
 
 static void write_cores(const cs_result *result, cs_text *out) {
-    cs_table table = {0};
-    cs_table_cells(&table, "core|references");
+    cs_table table = cs_table_new("core|references");
     for (unsigned index = 0; index < result->config->cache_count; index++) {
         cs_table_printf(&table, "%s misses", result->config->caches[index].name);
     }
@@ -45,8 +44,7 @@ static uint64_t count_at_bus(const cs_result *result, int core, unsigned counter
 /* Of the commands, only BusRd is shown when none was sent. */
 static void write_counters(const cs_result *result, unsigned first, unsigned last, cs_text *out) {
     bool is_shown[CS_CACHE_COUNTERS] = {0};
-    cs_table table = {0};
-    cs_table_cell(&table, "core");
+    cs_table table = cs_table_new("core");
     for (unsigned counter = first; counter <= last; counter++) {
         is_shown[counter] =
             counter <= CS_SENT_BUS_RD || count_at_bus(result, CS_ALL_CORES, counter);
@@ -69,8 +67,7 @@ static void write_counters(const cs_result *result, unsigned first, unsigned las
 static void write_transitions(const cs_result *result, cs_text *out) {
     const cs_state *states = result->config->protocol.states;
     const cs_state *end = states + result->config->protocol.state_count;
-    cs_table table = {0};
-    cs_table_cell(&table, "changes");
+    cs_table table = cs_table_new("changes");
     for (const cs_state *to = states; to < end; to++) {
         cs_table_printf(&table, "to %s", to->name);
     }
@@ -90,8 +87,7 @@ static void write_network(const cs_coherence_config *config, const json_t *count
     static const char *const formats[] = {[CS_FULL_VECTOR] = "a full bit vector",
                                           [CS_COARSE_VECTOR] = "a coarse vector",
                                           [CS_LIMITED_POINTERS] = "limited pointers"};
-    cs_table table = {0};
-    cs_table_cells(&table, "message|sent");
+    cs_table table = cs_table_new("message|sent");
     for (unsigned kind = 0; kind < CS_MESSAGE_KINDS; kind++) {
         uint64_t sent = cs_count_at(json_object_get(counts, "by_kind"), cs_message_names[kind]);
         if (sent) {

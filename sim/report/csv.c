@@ -18,8 +18,7 @@ static void add_row(const char *name, int core, const json_t *counts, const cs_r
 }
 
 void cs_result_csv(const cs_result *result, cs_text *out) {
-    cs_table table = {0};
-    cs_table_cells(&table, "cache|core");
+    cs_table table = cs_table_new("cache|core");
     for (const cs_counter_info *counter = cs_cache_counters; counter->name; counter++) {
         cs_table_cell(&table, counter->name);
     }

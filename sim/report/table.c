@@ -48,6 +48,12 @@ void cs_table_cells(cs_table *table, const char *parts) {
     }
 }
 
+cs_table cs_table_new(const char *headings) {
+    cs_table table = {0};
+    cs_table_cells(&table, headings);
+    return table;
+}
+
 void cs_table_end_row(cs_table *table) {
     cs_text_add(&table->cells, "\n");
     table->in_row = 0;

@@ -6,7 +6,7 @@
 
 typedef enum { CS_AS_TEXT, CS_AS_CSV, CS_AS_MARKDOWN, CS_AS_LATEX } cs_table_style;
 
-/* Start it as {0}. The first row is the heading. */
+/* Start it as {0}, or by cs_table_new. The first row is the heading. */
 typedef struct {
     cs_text cells; /* each ends with a zero byte, and each row with a line feed as well */
     size_t columns, in_row;
@@ -20,6 +20,7 @@ void cs_table_end_row(cs_table *table);
 
 /* Adds a cell for each part of "one|two|three". */
 void cs_table_cells(cs_table *table, const char *parts);
+cs_table cs_table_new(const char *headings); /* in that form; their row is left open */
 
 /* Appends text as a cell of Markdown or LaTeX would have it. */
 void cs_table_escape(const char *text, cs_table_style style, cs_text *out);

@@ -15,8 +15,7 @@ static void add_rates(cs_table *table, uint64_t accesses, uint64_t misses, uint6
 
 static void write_rates(const cs_result *result, cs_text *out) {
     uint64_t instructions = cs_count_at(result->tree, "instructions");
-    cs_table table = {0};
-    cs_table_cells(&table, "|accesses|hits|misses|hit rate|miss rate");
+    cs_table table = cs_table_new("|accesses|hits|misses|hit rate|miss rate");
     if (instructions) {
         cs_table_cell(&table, "per 1000 instr.");
     }

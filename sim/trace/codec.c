@@ -1,9 +1,6 @@
 #include "trace/codec.h"
 
-#include "base/bits.h"
 #include "config.h"
-
-#include <stdlib.h>
 
 #define IN_LEFT(buffers) ((unsigned)((buffers)->in_end - (buffers)->in))
 #define OUT_LEFT(buffers) ((unsigned)((buffers)->out_end - (buffers)->out))
@@ -30,13 +27,11 @@ static cs_codec_status status_of(bool ended, bool sound) {
 #ifdef HAVE_ISAL
 #include <isa-l/igzip_lib.h>
 
-static void *gzip_open(void) {
-    struct inflate_state *stream = malloc(sizeof *stream);
-    if (stream) {
-        isal_inflate_init(stream);
-        stream->crc_flag = ISAL_GZIP;
-    }
-    return stream;
+static bool gzip_open(void *state) {
+    struct inflate_state *stream = state;
+    isal_inflate_init(stream);
+    stream->crc_flag = ISAL_GZIP;
+    return true;
 }
 
 static cs_codec_status gzip_step(void *state, cs_codec_buffers *buffers) {
@@ -46,17 +41,12 @@ static cs_codec_status gzip_step(void *state, cs_codec_buffers *buffers) {
     return status_of(result >= 0 && stream->block_state == ISAL_BLOCK_FINISH, result >= 0);
 }
 
-static const cs_decoder gzip_decoder = {gzip_open, gzip_step, free};
+static const cs_decoder gzip_decoder = {sizeof(struct inflate_state), gzip_open, gzip_step};
 #else
 #include <zlib.h>
 
-static void *gzip_open(void) {
-    z_stream *stream = calloc(1, sizeof *stream);
-    if (stream && inflateInit2(stream, MAX_WBITS + 16) != Z_OK) {
-        free(stream);
-        return NULL;
-    }
-    return stream;
+static bool gzip_open(void *state) {
+    return inflateInit2(state, MAX_WBITS + 16) == Z_OK;
 }
 
 static cs_codec_status gzip_step(void *state, cs_codec_buffers *buffers) {
@@ -68,33 +58,32 @@ static cs_codec_status gzip_step(void *state, cs_codec_buffers *buffers) {
 
 static void gzip_close(void *state) {
     inflateEnd(state);
-    free(state);
 }
 
-static const cs_decoder gzip_decoder = {gzip_open, gzip_step, gzip_close};
+static const cs_decoder gzip_decoder = {sizeof(z_stream), gzip_open, gzip_step, gzip_close};
 #endif
 
 #ifdef HAVE_ZSTD
 #include <zstd.h>
 
-static void *zstd_open(void) {
-    return ZSTD_createDStream();
+static bool zstd_open(void *state) {
+    return (*(ZSTD_DStream **)state = ZSTD_createDStream()) != NULL;
 }
 
 static cs_codec_status zstd_step(void *state, cs_codec_buffers *buffers) {
     ZSTD_inBuffer in = {buffers->in, IN_LEFT(buffers), 0};
     ZSTD_outBuffer out = {buffers->out, OUT_LEFT(buffers), 0};
-    size_t result = ZSTD_decompressStream(state, &out, &in);
+    size_t result = ZSTD_decompressStream(*(ZSTD_DStream **)state, &out, &in);
     buffers->in += in.pos;
     buffers->out += out.pos;
     return status_of(result == 0, !ZSTD_isError(result));
 }
 
 static void zstd_close(void *state) {
-    ZSTD_freeDStream(state);
+    ZSTD_freeDStream(*(ZSTD_DStream **)state);
 }
 
-static const cs_decoder zstd_decoder = {zstd_open, zstd_step, zstd_close};
+static const cs_decoder zstd_decoder = {sizeof(ZSTD_DStream *), zstd_open, zstd_step, zstd_close};
 #define ZSTD_DECODER (&zstd_decoder)
 #else
 #define ZSTD_DECODER NULL
@@ -103,14 +92,9 @@ static const cs_decoder zstd_decoder = {zstd_open, zstd_step, zstd_close};
 #ifdef HAVE_LZMA
 #include <lzma.h>
 
-static void *xz_open(void) {
+static bool xz_open(void *state) {
     const uint64_t memory_limit = UINT64_C(1) << 30;
-    lzma_stream *stream = calloc(1, sizeof *stream);
-    if (stream && lzma_stream_decoder(stream, memory_limit, 0) != LZMA_OK) {
-        free(stream);
-        return NULL;
-    }
-    return stream;
+    return lzma_stream_decoder(state, memory_limit, 0) == LZMA_OK;
 }
 
 static cs_codec_status xz_step(void *state, cs_codec_buffers *buffers) {
@@ -122,10 +106,9 @@ static cs_codec_status xz_step(void *state, cs_codec_buffers *buffers) {
 
 static void xz_close(void *state) {
     lzma_end(state);
-    free(state);
 }
 
-static const cs_decoder xz_decoder = {xz_open, xz_step, xz_close};
+static const cs_decoder xz_decoder = {sizeof(lzma_stream), xz_open, xz_step, xz_close};
 #define XZ_DECODER (&xz_decoder)
 #else
 #define XZ_DECODER NULL
@@ -134,13 +117,8 @@ static const cs_decoder xz_decoder = {xz_open, xz_step, xz_close};
 #ifdef HAVE_BZIP2
 #include <bzlib.h>
 
-static void *bzip2_open(void) {
-    bz_stream *stream = calloc(1, sizeof *stream);
-    if (stream && BZ2_bzDecompressInit(stream, 0, 0) != BZ_OK) {
-        free(stream);
-        return NULL;
-    }
-    return stream;
+static bool bzip2_open(void *state) {
+    return BZ2_bzDecompressInit(state, 0, 0) == BZ_OK;
 }
 
 static cs_codec_status bzip2_step(void *state, cs_codec_buffers *buffers) {
@@ -152,10 +130,9 @@ static cs_codec_status bzip2_step(void *state, cs_codec_buffers *buffers) {
 
 static void bzip2_close(void *state) {
     BZ2_bzDecompressEnd(state);
-    free(state);
 }
 
-static const cs_decoder bzip2_decoder = {bzip2_open, bzip2_step, bzip2_close};
+static const cs_decoder bzip2_decoder = {sizeof(bz_stream), bzip2_open, bzip2_step, bzip2_close};
 #define BZIP2_DECODER (&bzip2_decoder)
 #else
 #define BZIP2_DECODER NULL

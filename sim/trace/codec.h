@@ -2,8 +2,7 @@
 #ifndef CS_TRACE_CODEC_H
 #define CS_TRACE_CODEC_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/bits.h"
 
 typedef struct {
     uint8_t *in, *in_end;
@@ -13,9 +12,10 @@ typedef struct {
 typedef enum { CS_CODEC_MORE, CS_CODEC_MEMBER_END, CS_CODEC_CORRUPT } cs_codec_status;
 
 typedef struct {
-    void *(*open)(void); /* for one member; NULL when memory runs out */
+    size_t state_bytes;
+    bool (*open)(void *state); /* for one member, from zeros; false when memory runs out */
     cs_codec_status (*step)(void *state, cs_codec_buffers *buffers);
-    void (*close)(void *state);
+    void (*close)(void *state); /* may be NULL */
 } cs_decoder;
 
 typedef struct {

@@ -104,10 +104,11 @@ cs_source *cs_source_open(int fd, cs_error *error) {
 }
 
 static void end_member(cs_source *source) {
-    if (source->member) {
+    if (source->member && source->codec->decoder->close) {
         source->codec->decoder->close(source->member);
-        source->member = NULL;
     }
+    free(source->member);
+    source->member = NULL;
 }
 
 void cs_source_close(cs_source *source) {
@@ -163,8 +164,9 @@ static bool begin_member(cs_source *source, cs_error *error) {
         !skippable_frame) {
         return fail_damaged(source, "corrupt: something else follows it", error);
     }
-    source->member = source->codec->decoder->open();
-    return source->member || CS_OUT_OF_MEMORY(error);
+    source->member = calloc(1, source->codec->decoder->state_bytes);
+    return (source->member && source->codec->decoder->open(source->member)) ||
+           CS_OUT_OF_MEMORY(error);
 }
 
 static bool read_compressed(cs_source *source, char *buffer, size_t capacity, size_t *got,

@@ -35,8 +35,7 @@ static bool load(const cli_args *args, cs_config *config, cs_error *error) {
 }
 
 static void write_counterexample(const cs_model_check_result *result, cs_text *out) {
-    cs_table table = {0};
-    cs_table_cells(&table, "step|core|does");
+    cs_table table = cs_table_new("step|core|does");
     for (unsigned core = 0; core < result->cores; core++) {
         cs_table_printf(&table, "cache %u", core);
     }

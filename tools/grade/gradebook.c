@@ -172,8 +172,7 @@ static bool share_out(const grade_class *all, book *shared, cs_error *error) {
 }
 
 static void write_csv(const grade_assignment *assignment, const book *shared, cs_text *out) {
-    cs_table table = {0};
-    cs_table_cells(&table, "id|name|submitted|score|max_score");
+    cs_table table = cs_table_new("id|name|submitted|score|max_score");
     for (size_t i = 0; i < assignment->task_count; i++) {
         cs_table_cell(&table, assignment->tasks[i].name);
     }

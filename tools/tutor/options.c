@@ -1,5 +1,6 @@
 #include "tutor/options.h"
 
+#include "base/span.h"
 #include "cli/console.h"
 
 #include <unistd.h>
@@ -114,10 +115,10 @@ void tutor_tell_conventions(const cli_args *args, const tutor_sheet *sheet, cs_t
         tutor_sheet_notes(sheet, "conventions", notes);
         return;
     }
-    for (const char *line = cs_text_string(notes); *line; line += strcspn(line, "\n") + 1) {
-        int label = (int)strcspn(line, "\t");
-        if (strncmp(line, "Numbers\t", 8) == 0 && !cli_has(args, "json")) {
-            cli_note("addresses are %.*s", (int)strcspn(line + label + 1, "\n"), line + label + 1);
+    CS_EACH_LINE (row, cli_has(args, "json") ? "" : cs_text_string(notes)) {
+        if (cs_starts_with(row.at, "Numbers\t")) {
+            row.at += strlen("Numbers\t");
+            cli_note("addresses are %.*s", CS_SPAN_ARGUMENTS(row));
         }
     }
     cs_text_free(notes);

@@ -15,16 +15,7 @@ typedef struct {
 } numeral;
 
 static const char *base_name(unsigned base) {
-    switch (base) {
-    case 2:
-        return "binary";
-    case 8:
-        return "octal";
-    case 16:
-        return "hexadecimal";
-    default:
-        return "decimal";
-    }
+    return base == 2 ? "binary" : base == 8 ? "octal" : base == 16 ? "hexadecimal" : "decimal";
 }
 
 /* 0x1F, 1FH, 0b11111, (1F)16 or (1F)base16. */
@@ -144,7 +135,8 @@ void tutor_radix_survey(tutor_radix *radix, const char *word) {
 }
 
 void tutor_radix_decide(tutor_radix *radix) {
-    if (radix->base) {
+    radix->was_asked = radix->base != 0;
+    if (radix->was_asked) {
         radix->reason = "as asked";
     } else if (!radix->any_unmarked && radix->marked_base) {
         radix->base = radix->marked_base;
@@ -165,8 +157,7 @@ void tutor_radix_decide(tutor_radix *radix) {
 
 bool tutor_read_address(const tutor_radix *radix, const char *word, uint64_t *address,
                         cs_error *error) {
-    bool was_asked = strcmp(radix->reason, "as asked") == 0;
-    numeral number = unmark(word, was_asked ? radix->base : 0);
+    numeral number = unmark(word, radix->was_asked ? radix->base : 0);
     unsigned base = number.base ? number.base : radix->base;
     cs_string shown = cs_excerpt_string(word);
     if (!tutor_is_numeral(word)) {

@@ -8,6 +8,7 @@
 typedef struct {
     unsigned base;         /* 0 until it is asked for or decided */
     unsigned address_bits; /* 0 if unknown */
+    bool was_asked;
     const char *reason;
     unsigned marked_base; /* of the last number that carried its own */
     bool any_unmarked, any_letter, any_not_binary;

@@ -114,8 +114,7 @@ static void add_figures(const json_t *launch, cs_table *table) {
 }
 
 void cs_gpu_csv(const cs_gpu_run *run, cs_text *out) {
-    cs_table table = {0};
-    cs_table_cells(&table, "launch|name|grid|block");
+    cs_table table = cs_table_new("launch|name|grid|block");
     add_figures(NULL, &table);
     for (size_t i = 0; i < run->launch_count; i++) {
         const cs_launch *launch = &run->launches[i].launch;

@@ -111,8 +111,7 @@ static void write_requests(const uint64_t *counts, cs_text *out) {
                                          "local loads   ", "local stores  "};
     static const char *const banked[] = {"shared loads  ", "shared stores ", "shared atomics",
                                          "constant loads"};
-    cs_table table = {0};
-    cs_table_cells(&table, "|requests|sectors|per request|efficiency");
+    cs_table table = cs_table_new("|requests|sectors|per request|efficiency");
     for (size_t i = 0; i < CS_COUNT_OF(cached); i++) {
         const uint64_t *group = counts + CS_GPU_LOAD_REQUESTS + i * CS_CACHED_GROUP_SIZE;
         if (group[CS_REQUESTS_AT]) {
@@ -121,8 +120,7 @@ static void write_requests(const uint64_t *counts, cs_text *out) {
         }
     }
     write_indented(&table, out);
-    table = (cs_table){0};
-    cs_table_cells(&table, "|requests|passes|per request|conflicts");
+    table = cs_table_new("|requests|passes|per request|conflicts");
     for (size_t i = 0; i < CS_COUNT_OF(banked); i++) {
         const uint64_t *group = counts + CS_GPU_SHARED_LOAD_REQUESTS + i * CS_SHARED_GROUP_SIZE;
         if (group[CS_REQUESTS_AT]) {

@@ -65,8 +65,7 @@ static void add_answer(const grade_cell *cell, bool is_key, cs_table *table) {
 
 static void add_table(const grade_test *test, const grade_question *question, size_t first_row,
                       cs_table_style style, bool is_key, cs_text *out) {
-    cs_table table = {0};
-    cs_table_cells(&table, question->is_table ? "step|reference" : "part|answer");
+    cs_table table = cs_table_new(question->is_table ? "step|reference" : "part|answer");
     for (size_t column = 0; column < question->columns; column++) {
         if (question->is_table) {
             cs_table_cell(&table, question->cells[column].name);

@@ -77,7 +77,7 @@ static bool is_write(const tutor_step *step) {
 static bool has_flush(const tutor_step *step) {
     bool found = false;
     for (size_t i = 0; i < step->event_count; i++) {
-        found |= step->events[i].type == TUTOR_EVENT_FLUSH;
+        found |= step->events[i].type == CS_EVENT_FLUSH;
     }
     return found;
 }
@@ -145,11 +145,11 @@ static void answer_bus(const table *job, const tutor_step *step, grade_cell *cel
     cs_auto_text with_flush = {0};
     for (const tutor_event *event = step->events; event < step->events + step->event_count;
          event++) {
-        if (event->type == TUTOR_EVENT_TRANSACTION) {
+        if (event->type == CS_EVENT_TRANSACTION) {
             const char *name = cs_protocol_event_names[event->detail];
             cs_text_printf(&plain, "%s%s", plain.length ? "+" : "", name);
             cs_text_printf(&with_flush, "%s%s", with_flush.length ? "+" : "", name);
-        } else if (event->type == TUTOR_EVENT_FLUSH) {
+        } else if (event->type == CS_EVENT_FLUSH) {
             cs_text_add(&with_flush, "+Flush");
         }
     }
@@ -183,7 +183,7 @@ static void answer_source(const tutor_steps *steps, const tutor_step *step, grad
     }
     for (const tutor_event *event = step->events;
          any_may && event < step->events + step->event_count; event++) {
-        if (event->type == TUTOR_EVENT_TRANSITION && event->detail <= CS_BUS_RDX &&
+        if (event->type == CS_EVENT_TRANSITION && event->detail <= CS_BUS_RDX &&
             (int)event->core != step->source_core) {
             accept_supplier(steps, event->core, cell);
         }
@@ -206,7 +206,7 @@ static void answer_state(const table *job, const tutor_step *step, unsigned core
     }
     for (size_t i = step->event_count; i--;) {
         const tutor_event *event = &step->events[i];
-        if (event->type == TUTOR_EVENT_TRANSITION && event->core == core &&
+        if (event->type == CS_EVENT_TRANSITION && event->core == core &&
             event->address / line == step->item->ref.address / line) {
             state = config->protocol.states[event->from].name;
         }

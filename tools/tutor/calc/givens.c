@@ -2,8 +2,6 @@
 #include "base/words.h"
 #include "tutor/calc/solver.h"
 
-#include <stdio.h>
-
 enum { MOST_NAMES = 64 };
 
 const tutor_topic *tutor_topic_named(const char *name, cs_error *error) {
@@ -102,9 +100,8 @@ bool tutor_give_gpu(tutor_calculation *calculation, const cs_gpu_config *gpu, cs
     bool ok = strcmp(calculation->topic->name, "occupancy") == 0 ||
               CS_FAIL(error, "--gpu applies only to occupancy");
     for (size_t i = 0; ok && i < CS_COUNT_OF(limits); i++) {
-        char text[16];
-        (void)snprintf(text, sizeof text, "%u", limits[i].value);
-        ok = tutor_give(calculation, limits[i].name, text, error);
+        ok = tutor_give(calculation, limits[i].name, cs_string_of("%u", limits[i].value).text,
+                        error);
     }
     return ok;
 }

@@ -31,8 +31,7 @@ static void add_result(const tutor_calculation *sum, unsigned index, const tutor
 
 static void write_results(const tutor_calculation *sum, const tutor_sheet *sheet) {
     static const char *const standings[] = {"", "given", "assumed", "found", "found"};
-    cs_table table = {0};
-    cs_table_cells(&table, "Quantity|Value|How|Meaning");
+    cs_table table = cs_table_new("Quantity|Value|How|Meaning");
     cs_table_end_row(&table);
     for (unsigned index = 0; sum->topic->quantities[index].name; index++) {
         if (sum->results[index].standing && !is_idle_limit(sum, index)) {
@@ -65,8 +64,7 @@ static void write_comparison(const tutor_calculation *list, size_t count,
 }
 
 static void write_working(const tutor_calculation *list, size_t count, const tutor_sheet *sheet) {
-    cs_table table = {0};
-    cs_table_cells(&table, "Working|Rule|Numbers|Result");
+    cs_table table = cs_table_new("Working|Rule|Numbers|Result");
     cs_table_end_row(&table);
     for (const tutor_calculation *sum = list; sum < list + count; sum++) {
         for (unsigned place = 0; place < sum->found; place++) {
@@ -162,8 +160,7 @@ json_t *tutor_calc_json(const tutor_calculation *list, size_t count) {
 }
 
 static void list_options(const tutor_topic *topic, const tutor_sheet *sheet) {
-    cs_table table = {0};
-    cs_table_cells(&table, "Option|Meaning|Default");
+    cs_table table = cs_table_new("Option|Meaning|Default");
     cs_table_end_row(&table);
     for (const tutor_shorthand *each = topic->shorthands; each && each->name; each++) {
         cs_text parts = {0};
@@ -184,8 +181,7 @@ static void list_options(const tutor_topic *topic, const tutor_sheet *sheet) {
 }
 
 void tutor_list_topic(const tutor_topic *topic, const tutor_sheet *sheet) {
-    cs_table table = {0};
-    cs_table_cells(&table, !topic ? "Topic|About" : topic->variants ? "Rule|For" : "Rule");
+    cs_table table = cs_table_new(!topic ? "Topic|About" : topic->variants ? "Rule|For" : "Rule");
     cs_table_end_row(&table);
     for (const tutor_topic *each = tutor_topics; !topic && each->name; each++) {
         cs_table_cell(&table, each->name);

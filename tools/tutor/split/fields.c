@@ -93,18 +93,12 @@ static const char *width_name(const tutor_geometry *geometry, unsigned small, un
     return large == TUTOR_WAY ? "index bits" : "tag bits";
 }
 
-static bool was_given_as_width(const tutor_fact *fact) {
-    const unsigned widths = 1U << TUTOR_GIVEN_ADDRESS_BITS | 1U << TUTOR_GIVEN_TAG_BITS |
-                            1U << TUTOR_GIVEN_INDEX_BITS | 1U << TUTOR_GIVEN_OFFSET_BITS;
-    return fact->origin == TUTOR_STATED && fact->givens & widths;
-}
-
 /* Adds the line for a fact, after those for the facts that it rests on. */
 static void explain(worker *work, unsigned small, unsigned large) {
     const tutor_geometry *geometry = work->geometry;
     const tutor_fact *fact = &geometry->facts[small][large];
     if (work->shown[small][large] || fact->origin == TUTOR_UNKNOWN ||
-        (fact->origin == TUTOR_STATED && !was_given_as_width(fact))) {
+        (fact->origin == TUTOR_STATED && !tutor_is_given_width(fact))) {
         return;
     }
     work->shown[small][large] = true;
@@ -138,7 +132,7 @@ static void explain(worker *work, unsigned small, unsigned large) {
 static void explain_width(worker *work, unsigned small, unsigned large) {
     const tutor_geometry *geometry = work->geometry;
     int bits = tutor_bits(geometry, small, large);
-    if (bits < 0 || small == large || was_given_as_width(&geometry->facts[small][large])) {
+    if (bits < 0 || small == large || tutor_is_given_width(&geometry->facts[small][large])) {
         return;
     }
     int address = tutor_address_bits(geometry);
@@ -197,7 +191,7 @@ void tutor_work_out(const tutor_geometry *geometry, unsigned status_bits, tutor_
     explain_width(&work, unit, TUTOR_MEMORY);
     explain_width(&work, unit, TUTOR_LINE);
     explain(&work, TUTOR_LINE, TUTOR_CACHE);
-    if (!was_given_as_width(&geometry->facts[TUTOR_LINE][TUTOR_WAY])) {
+    if (!tutor_is_given_width(&geometry->facts[TUTOR_LINE][TUTOR_WAY])) {
         explain(&work, TUTOR_LINE, TUTOR_WAY);
     }
     explain_width(&work, TUTOR_LINE, TUTOR_WAY);

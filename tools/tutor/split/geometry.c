@@ -67,6 +67,10 @@ int tutor_bits(const tutor_geometry *geometry, unsigned small, unsigned large) {
     return tutor_knows(geometry, small, large) && tutor_is_power(ratio) ? ratio.twos : -1;
 }
 
+bool tutor_is_given_width(const tutor_fact *fact) {
+    return fact->origin == TUTOR_STATED && shapes[cs_lowest_bit(fact->givens)].form == A_WIDTH;
+}
+
 static const tutor_fact *either_way(const tutor_geometry *geometry, unsigned one, unsigned other) {
     return &geometry->facts[cs_min(one, other)][cs_max(one, other)];
 }

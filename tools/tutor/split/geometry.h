@@ -85,6 +85,9 @@ int tutor_bits(const tutor_geometry *geometry, unsigned small, unsigned large);
 const char *tutor_fact_name(unsigned small, unsigned large);
 cs_string tutor_show_fact(const tutor_geometry *geometry, unsigned small, unsigned large);
 
+/* Whether the question gives it as a number of bits. */
+bool tutor_is_given_width(const tutor_fact *fact);
+
 /* "any one of --line, --lines or --sets", to determine everything; empty if nothing is free. */
 cs_string tutor_what_would_settle(const tutor_geometry *geometry);
 

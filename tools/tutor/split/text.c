@@ -11,8 +11,7 @@ static const char *field_name(const tutor_split *split, const tutor_geometry *ge
 /* Whether the question states it, so that a worksheet shows it. */
 static bool is_stated(const tutor_geometry *geometry, unsigned small, unsigned large, bool width) {
     const tutor_fact *fact = &geometry->facts[small][large];
-    return fact->origin == TUTOR_STATED &&
-           width == (strstr(tutor_given_names[cs_lowest_bit(fact->givens)], "bits") != NULL);
+    return fact->origin == TUTOR_STATED && width == tutor_is_given_width(fact);
 }
 
 static void add_quantity(const tutor_split *split, const tutor_sheet *sheet, cs_table *table,
@@ -40,8 +39,7 @@ static void add_quantity(const tutor_split *split, const tutor_sheet *sheet, cs_
 static void write_geometry(const tutor_split *split, const tutor_sheet *sheet) {
     const tutor_geometry *given = &split->given;
     unsigned unit = given->unit;
-    cs_table table = {0};
-    cs_table_cell(&table, "Quantity");
+    cs_table table = cs_table_new("Quantity");
     for (unsigned i = 0; i < split->mapping_count; i++) {
         cs_string name = tutor_mapping_name(&split->mappings[i]);
         bool gives_away = sheet->blank && !split->mappings[i].question.typed[TUTOR_GIVEN_WAYS];
@@ -113,8 +111,7 @@ static void write_working(const tutor_split *split, const tutor_sheet *sheet) {
 }
 
 typedef struct {
-    cs_string
-        rows[BOX_ROWS]; /* its name, its width, and the address in binary and in hexadecimal */
+    cs_string rows[BOX_ROWS]; /* its name, its width, and the address in binary and in hex */
     int width;
 } box;
 
@@ -240,7 +237,7 @@ static void add_address_row(const tutor_split *split, const tutor_geometry *geom
     tutor_place place = tutor_locate(geometry, address->value);
     unsigned base = split->radix.base;
     unsigned bits = split->radix.address_bits;
-    cs_text cell = {0};
+    cs_auto_text cell = {0};
     cs_table_cell(table, address->typed);
     if (split->mapping_count > 1) {
         cs_table_cell(table, tutor_mapping_name(geometry).text);
@@ -262,13 +259,11 @@ static void add_address_row(const tutor_split *split, const tutor_geometry *geom
     }
     bool has_one_set = tutor_count(geometry, TUTOR_LINE, TUTOR_WAY) == 1;
     tutor_answer(sheet, table, "%s", has_one_set ? "every other line" : cs_text_string(&cell));
-    cs_text_free(&cell);
     cs_table_end_row(table);
 }
 
 static void write_addresses(const tutor_split *split, const tutor_sheet *sheet) {
-    cs_table table = {0};
-    cs_table_cells(&table, split->mapping_count > 1 ? "Address|Mapping" : "Address");
+    cs_table table = cs_table_new(split->mapping_count > 1 ? "Address|Mapping" : "Address");
     cs_table_cells(&table, "Block|Set|Its line holds|Collides with");
     cs_table_end_row(&table);
     for (unsigned at = 0; at < split->address_count; at++) {

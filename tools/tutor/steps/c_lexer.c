@@ -30,7 +30,7 @@ static size_t blank_length(const char *text) {
 
 static bool read_number(tutor_token *token, cs_error *error) {
     cs_string word = cs_excerpt_of(token->text, token->length);
-    tutor_radix decimal = {.base = 10, .reason = ""};
+    tutor_radix decimal = {.base = 10};
     uint64_t number = 0;
     cs_error ignored;
     token->kind = TUTOR_NUMBER;

@@ -18,7 +18,7 @@ bool tutor_set_cost(const tutor_steps *steps, tutor_step *step, cs_error *error)
     bool ok = charge(steps, step, TUTOR_PRICE_WRITEBACK, step->writeback, error) &&
               (!by_hops || charge(steps, step, TUTOR_PRICE_HOP, step->hops, error));
     for (size_t i = 0; ok && !by_hops && i < step->event_count; i++) {
-        if (step->events[i].type == TUTOR_EVENT_TRANSACTION) {
+        if (step->events[i].type == CS_EVENT_TRANSACTION) {
             tutor_price price = prices[step->events[i].detail];
             bool from_cache = price == TUTOR_PRICE_MEMORY && step->source_core != TUTOR_NONE;
             ok = charge(steps, step, from_cache ? TUTOR_PRICE_TRANSFER : price, 1, error);

@@ -118,16 +118,16 @@ static void tell_protocol(const teller *tell) {
     for (const tutor_event *event = step->events; event < step->events + step->event_count;
          event++) {
         cs_string core = tutor_core_name(tell->steps, event->core);
-        if (event->type == TUTOR_EVENT_TRANSACTION) {
+        if (event->type == CS_EVENT_TRANSACTION) {
             cs_text_printf(tell->out, ". %s %s %s %s", core.text, on_bus ? "sends" : "asks",
                            on_bus ? cs_protocol_event_names[event->detail] : "the home",
                            purposes[event->detail]);
             used_bus = true;
-        } else if (event->type == TUTOR_EVENT_TRANSITION) {
+        } else if (event->type == CS_EVENT_TRANSITION) {
             tell_transition(tell, event, used_bus);
-        } else if (event->type == TUTOR_EVENT_SUPPLY && event->flag) {
+        } else if (event->type == CS_EVENT_SUPPLY && event->flag) {
             cs_text_printf(tell->out, "; %s supplies it", core.text);
-        } else if (event->type == TUTOR_EVENT_FLUSH) {
+        } else if (event->type == CS_EVENT_FLUSH) {
             cs_text_printf(tell->out, "; %s writes its dirty copy back", core.text);
         }
     }

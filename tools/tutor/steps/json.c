@@ -42,9 +42,15 @@ static json_t *event_json(const tutor_steps *steps, const tutor_step *step,
                           const tutor_event *event) {
     static const struct {
         const char *name, *flag;
-    } types[] = {{"lookup", "hit"},          {"fill", NULL},       {"removal", "dirty"},
-                 {"transaction", "upgrade"}, {"transition", NULL}, {"supply", "transfer"},
-                 {"store", "writeback"},     {"flush", NULL},      {"message", NULL}};
+    } types[CS_EVENT_TYPES] = {[CS_EVENT_LOOKUP] = {"lookup", "hit"},
+                               [CS_EVENT_INSTALL] = {"fill"},
+                               [CS_EVENT_REMOVE] = {"removal", "dirty"},
+                               [CS_EVENT_TRANSACTION] = {"transaction", "upgrade"},
+                               [CS_EVENT_TRANSITION] = {"transition"},
+                               [CS_EVENT_SUPPLY] = {"supply", "transfer"},
+                               [CS_EVENT_STORE] = {"store", "writeback"},
+                               [CS_EVENT_FLUSH] = {"flush"},
+                               [CS_EVENT_MESSAGE] = {"message"}};
     static const char *const removals[] = {"evicted", "back-invalidated", "invalidated",
                                            "discarded", "moved-up"};
     const cs_config *config = tutor_config_of(steps);
@@ -60,16 +66,16 @@ static json_t *event_json(const tutor_steps *steps, const tutor_step *step,
     if (types[event->type].flag) {
         cs_json_set(&entry, types[event->type].flag, json_boolean(event->flag));
     }
-    if (event->type == TUTOR_EVENT_REMOVAL) {
+    if (event->type == CS_EVENT_REMOVE) {
         cs_json_set(&entry, "name", json_string(removals[event->detail]));
-    } else if (event->type == TUTOR_EVENT_MESSAGE) {
+    } else if (event->type == CS_EVENT_MESSAGE) {
         cs_json_set(&entry, "name", json_string(cs_message_names[event->detail]));
         add_ends(&entry, tutor_node_name(steps, step, event, true).text,
                  tutor_node_name(steps, step, event, false).text);
-    } else if (event->type == TUTOR_EVENT_TRANSACTION || event->type == TUTOR_EVENT_TRANSITION) {
+    } else if (event->type == CS_EVENT_TRANSACTION || event->type == CS_EVENT_TRANSITION) {
         cs_json_set(&entry, "name", json_string(cs_protocol_event_names[event->detail]));
     }
-    if (event->type == TUTOR_EVENT_TRANSITION) {
+    if (event->type == CS_EVENT_TRANSITION) {
         add_ends(&entry, states[event->from].name, states[event->to].name);
     }
     return entry;
@@ -83,7 +89,7 @@ static void add_directory(const tutor_steps *steps, const tutor_step *step, json
         cs_json_add(&sharers, json_string(tutor_core_name(steps, (unsigned)core).text));
     }
     for (size_t i = 0; i < step->event_count; i++) {
-        if (step->events[i].type == TUTOR_EVENT_MESSAGE) {
+        if (step->events[i].type == CS_EVENT_MESSAGE) {
             cs_json_add(&messages, json_string(cs_message_names[step->events[i].detail]));
         }
     }
@@ -113,7 +119,7 @@ static void add_lists(const tutor_steps *steps, const tutor_step *step, json_t *
     for (const tutor_event *event = step->events; event < step->events + step->event_count;
          event++) {
         cs_json_add(&events, event_json(steps, step, event));
-        if (event->type == TUTOR_EVENT_TRANSACTION) {
+        if (event->type == CS_EVENT_TRANSACTION) {
             cs_json_add(&bus, json_string(cs_protocol_event_names[event->detail]));
         }
     }

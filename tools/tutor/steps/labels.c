@@ -85,7 +85,7 @@ cs_string tutor_show_reference(const tutor_steps *steps, const tutor_step *step)
                       *name.text ? name.text : tutor_show_address(steps, address).text);
     }
     if (item->has_value) {
-        shown = cs_string_of("%s=%" PRId64, shown.text, item->value);
+        cs_string_add(&shown, "=%" PRId64, item->value);
     }
     return shown;
 }

@@ -43,9 +43,7 @@ static bool accept(runner *run, int kind) {
 }
 
 static bool expect(runner *run, char sign) {
-    char advice[] = "expected '?'";
-    advice[sizeof advice - 3] = sign;
-    return accept(run, sign) || blame(run, run->at, advice);
+    return accept(run, sign) || blame(run, run->at, cs_string_of("expected '%c'", sign).text);
 }
 
 static bool refer(runner *run, const place *target, unsigned kind) {

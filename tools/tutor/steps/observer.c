@@ -83,20 +83,17 @@ static bool interpret(tutor_observer *observer, const cs_event *event, tutor_eve
     tutor_visit *visit = &observer->visits[event->level ? kept->cache : 0];
     switch (event->type) {
     case CS_EVENT_LOOKUP:
-        kept->type = TUTOR_EVENT_LOOKUP;
         if (is_demanded(event->request)) {
             visit->hit = event->flag && (visit->hit || !visit->looked);
             visit->looked = true;
         }
         return true;
     case CS_EVENT_INSTALL:
-        kept->type = TUTOR_EVENT_FILL;
         if (cs_has_states(observer->config, (unsigned)kept->cache)) {
             mark(observer, kept->core, kept->address, false);
         }
         return true;
     case CS_EVENT_REMOVE:
-        kept->type = TUTOR_EVENT_REMOVAL;
         if (event->detail == CS_INVALIDATED) {
             mark(observer, kept->core, kept->address, true);
         } else if (event->detail == CS_EVICTED && !visit->evicted) {
@@ -106,23 +103,16 @@ static bool interpret(tutor_observer *observer, const cs_event *event, tutor_eve
         }
         return true;
     case CS_EVENT_TRANSACTION:
-        kept->type = TUTOR_EVENT_TRANSACTION;
         step->upgrade |= event->flag;
         return true;
-    case CS_EVENT_TRANSITION:
-        kept->type = TUTOR_EVENT_TRANSITION;
-        return true;
     case CS_EVENT_SUPPLY:
-        kept->type = TUTOR_EVENT_SUPPLY;
         notice_supply(observer, event, kept);
         return true;
     case CS_EVENT_STORE:
-        kept->type = TUTOR_EVENT_STORE;
         kept->core = event->level ? cs_level_core(event->level) : kept->core;
         kept->flag = event->request && (event->request->from || event->request->from_bus);
         return true;
     case CS_EVENT_FLUSH:
-        kept->type = TUTOR_EVENT_FLUSH;
         step->writeback = true;
         return true;
     case CS_EVENT_CLASS:
@@ -130,7 +120,7 @@ static bool interpret(tutor_observer *observer, const cs_event *event, tutor_eve
         step->kind = event->detail >= CS_TRUE_SHARING_UPGRADES ? (int)event->detail : step->kind;
         return false;
     default:
-        return false;
+        return event->type == CS_EVENT_TRANSITION;
     }
 }
 
@@ -138,7 +128,7 @@ void tutor_notice(void *context, const cs_event *event) {
     tutor_observer *observer = context;
     const cs_config *config = observer->config;
     const cs_checker *checker = observer->steps->simulation.checker;
-    tutor_event kept = {TUTOR_EVENT_MESSAGE,
+    tutor_event kept = {event->type,
                         observer->step.core,
                         event->detail,
                         event->state,

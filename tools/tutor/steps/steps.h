@@ -17,20 +17,10 @@ enum {
 
 /* Below, a cache is its index in the config, and an address is in bytes. */
 
-typedef enum {
-    TUTOR_EVENT_LOOKUP,      /* in `cache`; `flag`: it hit */
-    TUTOR_EVENT_FILL,        /* the line enters `cache` */
-    TUTOR_EVENT_REMOVAL,     /* and leaves it; `detail`: a cs_removal; `flag`: it was dirty */
-    TUTOR_EVENT_TRANSACTION, /* `detail`: a cs_protocol_event; `flag`: it is an upgrade */
-    TUTOR_EVENT_TRANSITION,  /* `from` one state `to` another, on the cs_protocol_event `detail` */
-    TUTOR_EVENT_SUPPLY,      /* `cache` of `core`, or memory, gives the data */
-    TUTOR_EVENT_STORE,       /* or takes it; `flag`: from a write-back or a flush */
-    TUTOR_EVENT_FLUSH,       /* `core` puts a dirty line on the bus, for memory too */
-    TUTOR_EVENT_MESSAGE,     /* the cs_message `detail` goes `from` one node `to` another */
-} tutor_event_type;
-
+/* A cs_event, without its pointers. `from` and `to` are its states, or a message's nodes. A store's
+ * `flag` says that it is from a write-back or a flush. */
 typedef struct {
-    tutor_event_type type;
+    cs_event_type type;
     unsigned core, detail, from, to;
     int cache; /* or TUTOR_IN_MEMORY, or TUTOR_NONE */
     uint64_t address;

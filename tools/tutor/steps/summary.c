@@ -91,16 +91,16 @@ typedef struct {
     struct {
         const char *cache, *name;
         cs_string shown;
-        bool is_telling; /* else it is left out, unless the other machine's is */
+        bool is_shown; /* else it is left out, unless the other machine's is */
     } rows[MOST_TOTALS];
     unsigned count;
 } totals;
 
-static void put(totals *list, const char *cache, const char *name, cs_string shown, bool telling) {
+static void put(totals *list, const char *cache, const char *name, cs_string shown, bool is_shown) {
     list->rows[list->count].cache = cache;
     list->rows[list->count].name = name;
     list->rows[list->count].shown = shown;
-    list->rows[list->count++].is_telling = telling;
+    list->rows[list->count++].is_shown = is_shown;
 }
 
 static void put_count(totals *list, const char *name, uint64_t count, bool always) {
@@ -181,8 +181,7 @@ static int find_row(const totals *list, const totals *other, unsigned row) {
 void tutor_steps_summary(const tutor_steps *machines, unsigned count, const tutor_view *view,
                          const tutor_sheet *sheet) {
     totals lists[2] = {0};
-    cs_table table = {0};
-    cs_table_cell(&table, "Total");
+    cs_table table = cs_table_new("Total");
     for (unsigned which = 0; which < count; which++) {
         if (count > 1) {
             put_traffic(&machines[which], view, true, &lists[which]);
@@ -198,8 +197,8 @@ void tutor_steps_summary(const tutor_steps *machines, unsigned count, const tuto
     const totals *longer = &lists[lists[1].count > lists[0].count];
     for (unsigned row = 0; row < longer->count; row++) {
         int places[2] = {find_row(&lists[0], longer, row), find_row(&lists[1], longer, row)};
-        if (!(places[0] >= 0 && lists[0].rows[places[0]].is_telling) &&
-            !(places[1] >= 0 && lists[1].rows[places[1]].is_telling)) {
+        if (!(places[0] >= 0 && lists[0].rows[places[0]].is_shown) &&
+            !(places[1] >= 0 && lists[1].rows[places[1]].is_shown)) {
             continue;
         }
         const char *cache = longer->rows[row].cache;

@@ -133,13 +133,13 @@ static void add_traffic(row *at) {
     for (const tutor_event *event = step->events; event < step->events + step->event_count;
          event++) {
         const char *joint = at->cell.length ? ", " : "";
-        if (event->type == TUTOR_EVENT_MESSAGE) {
+        if (event->type == CS_EVENT_MESSAGE) {
             cs_text_printf(&at->cell, "%s%s %s>%s", joint, cs_message_names[event->detail],
                            tutor_node_name(at->steps, step, event, true).text,
                            tutor_node_name(at->steps, step, event, false).text);
-        } else if (!on_directory && event->type == TUTOR_EVENT_TRANSACTION) {
+        } else if (!on_directory && event->type == CS_EVENT_TRANSACTION) {
             cs_text_printf(&at->cell, "%s%s", joint, cs_protocol_event_names[event->detail]);
-        } else if (!on_directory && event->type == TUTOR_EVENT_FLUSH) {
+        } else if (!on_directory && event->type == CS_EVENT_FLUSH) {
             cs_text_printf(&at->cell, "%sFlush", joint);
         }
     }
