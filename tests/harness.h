@@ -1,6 +1,5 @@
 /* What the unit tests share. A file ends with SUITE(name, its tests), and needs no other list. */
-#ifndef TESTS_HARNESS_H
-#define TESTS_HARNESS_H
+#pragma once
 
 #include "base/text.h"
 #include "machine/engine.h"
@@ -39,5 +38,3 @@ void require_same_counts(const cs_machine *a, const cs_machine *b, bool classes,
 
 /* An open scratch file that holds these bytes. */
 int file_of(const void *bytes, size_t length);
-
-#endif

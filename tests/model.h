@@ -1,6 +1,5 @@
 /* One core's caches, written straight from cachesim-counting(7) with no thought for speed. */
-#ifndef TESTS_MODEL_H
-#define TESTS_MODEL_H
+#pragma once
 
 #include "config/machine.h"
 #include "machine/counters.h"
@@ -17,5 +16,3 @@ typedef struct {
 /* It knows lru, fifo, lfu, lfu-aging and plru; and classes misses where nothing is inclusive or
  * exclusive. */
 model_counts model_run(const cs_config *config, cs_batch trace);
-
-#endif

@@ -1,7 +1,6 @@
 /* A growing array is a pointer and a count, both zero at first; end it with free. Its room is the
  * count rounded up to a power of two, so no capacity need be kept. The count may be lowered. */
-#ifndef CS_BASE_ARRAY_H
-#define CS_BASE_ARRAY_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -28,5 +27,3 @@ bool cs_array_extend(void *items, size_t *count, size_t wanted, size_t item_byte
 size_t cs_count_until(const void *items, size_t count, size_t item_bytes, uint64_t key);
 #define CS_COUNT_UNTIL(array, key)                                                                 \
     cs_count_until((array).items, (array).count, sizeof *(array).items, key)
-
-#endif

@@ -1,6 +1,5 @@
 /* Small operations on words. */
-#ifndef CS_BASE_BITS_H
-#define CS_BASE_BITS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -88,5 +87,3 @@ static inline uint64_t cs_hash_bytes(const char *bytes, size_t length) {
     }
     return hash;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* CSV as spreadsheets write it: a field in quotes may hold separators and line feeds. */
-#ifndef CS_BASE_CSV_H
-#define CS_BASE_CSV_H
+#pragma once
 
 #include "base/span.h"
 
@@ -11,5 +10,3 @@ int cs_csv_row(cs_span *text, char separator, bool has_comments, cs_span *fields
 
 /* A field on one line, with each doubled quote made single. */
 cs_string cs_csv_string(cs_span field);
-
-#endif

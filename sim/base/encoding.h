@@ -1,6 +1,5 @@
 /* Where a user's bytes become text: UTF-8, UTF-16 or Latin-1, with any system's line ends. */
-#ifndef CS_BASE_ENCODING_H
-#define CS_BASE_ENCODING_H
+#pragma once
 
 #include "base/text.h"
 
@@ -26,5 +25,3 @@ size_t cs_encoding_convert(cs_encoding encoding, char *bytes, size_t length);
 
 /* Whether converted bytes are something other than text. */
 bool cs_looks_binary(const char *bytes, size_t length);
-
-#endif

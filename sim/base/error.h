@@ -1,6 +1,5 @@
 /* A function that can fail returns false or NULL, and fills in an error. Only programs print. */
-#ifndef CS_BASE_ERROR_H
-#define CS_BASE_ERROR_H
+#pragma once
 
 #include "base/string.h"
 #include "cachesim.h"
@@ -37,5 +36,3 @@ static inline void *cs_zeroed(size_t bytes, cs_error *error) {
 
 /* Fails with "subject: what errno means". */
 bool cs_fail_errno(cs_error *error, const char *subject, int number);
-
-#endif

@@ -1,6 +1,5 @@
 /* Files: whole writes, identity, and scratch files. */
-#ifndef CS_BASE_FILE_H
-#define CS_BASE_FILE_H
+#pragma once
 
 #include "base/error.h"
 
@@ -21,5 +20,3 @@ int cs_scratch_file(cs_error *error);
 
 /* $TMPDIR, or /tmp. */
 const char *cs_scratch_folder(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The computer that we run on. */
-#ifndef CS_BASE_HOST_H
-#define CS_BASE_HOST_H
+#pragma once
 
 #include <stdint.h>
 #include <time.h>
@@ -16,5 +15,3 @@ static inline double cs_host_seconds(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
-
-#endif

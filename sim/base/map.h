@@ -1,7 +1,6 @@
 /* A hash map from any 64-bit key to a value of fixed size, with linear probing.
  * A pointer to a value lasts until the next insertion or removal. */
-#ifndef CS_BASE_MAP_H
-#define CS_BASE_MAP_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -45,5 +44,3 @@ void cs_map_remove(cs_map *map, void *value);
 
 /* Visits every entry, in no useful order. Start `cursor` at 0; NULL is the end. */
 void *cs_map_next(const cs_map *map, size_t *cursor, uint64_t *key);
-
-#endif

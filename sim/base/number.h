@@ -4,8 +4,7 @@
  *     prefix   K, M, G or T, in either case, after any number but a hexadecimal one
  *
  * The value must be whole, so 1.5K is a size and 1.5 is none. */
-#ifndef CS_BASE_NUMBER_H
-#define CS_BASE_NUMBER_H
+#pragma once
 
 #include "base/string.h"
 
@@ -41,5 +40,3 @@ cs_string cs_show_percent(uint64_t part, uint64_t whole);    /* 12.50%, or - of 
 static inline const char *cs_plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
-
-#endif

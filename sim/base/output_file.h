@@ -1,6 +1,5 @@
 /* An output file that appears whole or not at all. */
-#ifndef CS_BASE_OUTPUT_FILE_H
-#define CS_BASE_OUTPUT_FILE_H
+#pragma once
 
 #include "base/error.h"
 
@@ -19,5 +18,3 @@ void cs_output_close(cs_output *output);
 
 /* The file beside the target, for a signal handler to remove; NULL if there is none. */
 const char *cs_output_draft(const cs_output *output);
-
-#endif

@@ -1,6 +1,5 @@
 /* Starts other programs, from a list of words and never through a shell. */
-#ifndef CS_BASE_PROCESS_H
-#define CS_BASE_PROCESS_H
+#pragma once
 
 #include "base/text.h"
 #include "base/words.h"
@@ -30,5 +29,3 @@ int cs_process_wait(pid_t process);
  * errors into `captured` if that is not NULL. False if it could not start or did not succeed. */
 bool cs_process_run(cs_words *command, const cs_words *settings, cs_text *captured,
                     cs_error *error);
-
-#endif

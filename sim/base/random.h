@@ -1,6 +1,5 @@
 /* SplitMix64: integer arithmetic only, so a seed gives the same numbers on every platform. */
-#ifndef CS_BASE_RANDOM_H
-#define CS_BASE_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -19,5 +18,3 @@ static inline uint64_t cs_random_next(cs_random *random) {
 static inline uint32_t cs_random_below(cs_random *random, uint32_t bound) {
     return (uint32_t)(((cs_random_next(random) >> 32) * bound) >> 32);
 }
-
-#endif

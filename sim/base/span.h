@@ -1,6 +1,5 @@
 /* A stretch of someone else's text, and the lines and blanks in it. */
-#ifndef CS_BASE_SPAN_H
-#define CS_BASE_SPAN_H
+#pragma once
 
 #include "base/encoding.h"
 
@@ -72,5 +71,3 @@ static inline cs_span cs_span_trim(cs_span span) {
     }
     return (cs_span){span.at, end};
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A short string that is passed by value, so that a call can be an argument of printf. What does
  * not fit is cut off; for text of any length, see text.h. */
-#ifndef CS_BASE_STRING_H
-#define CS_BASE_STRING_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -34,5 +33,3 @@ const char *cs_line_numbered(const char *text, uint64_t line);
 static inline const char *cs_base_name(const char *path) {
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
-
-#endif

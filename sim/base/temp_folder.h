@@ -1,6 +1,5 @@
 /* A temporary folder under $TMPDIR. */
-#ifndef CS_BASE_TEMP_FOLDER_H
-#define CS_BASE_TEMP_FOLDER_H
+#pragma once
 
 #include "base/error.h"
 #include "base/words.h"
@@ -24,5 +23,3 @@ static inline const char *cs_temp_folder_name(const cs_temp_folder *temp) {
 const char *cs_temp_folder_path(cs_temp_folder *temp, const char *name, cs_error *error);
 const char *cs_temp_folder_write(cs_temp_folder *temp, const char *name, const void *bytes,
                                  size_t length, cs_error *error);
-
-#endif

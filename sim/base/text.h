@@ -1,6 +1,5 @@
 /* A growing string. Running out of memory sets `failed`, so a writer checks once, at the end. */
-#ifndef CS_BASE_TEXT_H
-#define CS_BASE_TEXT_H
+#pragma once
 
 #include "base/error.h"
 
@@ -29,5 +28,3 @@ static inline const char *cs_text_string(const cs_text *text) {
 
 /* Appends a whole file, refusing one of more than `limit` bytes. */
 bool cs_text_read_file(cs_text *text, const char *path, size_t limit, cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Threads that share out a round of numbered tasks. */
-#ifndef CS_BASE_THREAD_POOL_H
-#define CS_BASE_THREAD_POOL_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -33,5 +32,3 @@ void cs_thread_pool_begin(cs_thread_pool *pool, size_t count);
 
 /* Joins in, and returns when the round is over. */
 void cs_thread_pool_finish(cs_thread_pool *pool);
-
-#endif

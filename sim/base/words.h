@@ -1,6 +1,5 @@
 /* Lists of words, which end with NULL: building one, and matching a user's word against one. */
-#ifndef CS_BASE_WORDS_H
-#define CS_BASE_WORDS_H
+#pragma once
 
 #include "base/string.h"
 
@@ -31,5 +30,3 @@ const char *cs_nearest_word(const char *word, const char *const *names);
 
 /* "a, b or c" */
 cs_string cs_list_words(const char *const *names);
-
-#endif

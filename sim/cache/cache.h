@@ -3,8 +3,7 @@
  * A slot is set * ways + way. Sets of up to 16 ways are searched all at once through
  * partial tags; wider ones go through a hash table. Either way an access takes constant
  * time. All state starts as zeros, so the untouched part of a large cache costs no memory. */
-#ifndef CS_CACHE_CACHE_H
-#define CS_CACHE_CACHE_H
+#pragma once
 
 #include "base/random.h"
 #include "cache/partial_tags.h"
@@ -178,5 +177,3 @@ CS_INLINE uint32_t cs_cache_claim(cs_cache *cache, uint32_t set, uint64_t line,
     cs_cache_occupy(cache, set, slot, line);
     return slot;
 }
-
-#endif

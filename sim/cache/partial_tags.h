@@ -1,7 +1,6 @@
 /* A one-byte hash of each slot's tag, 0 if it is empty, so that 16 ways can be searched at once. A
  * match gives a bit for each way. */
-#ifndef CS_CACHE_PARTIAL_TAGS_H
-#define CS_CACHE_PARTIAL_TAGS_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -33,6 +32,4 @@ CS_INLINE unsigned cs_match_partial_tags(const uint8_t *partial_tags, uint8_t wa
 }
 #else
 #define cs_match_partial_tags cs_match_partial_tags_portable
-#endif
-
 #endif

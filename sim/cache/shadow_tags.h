@@ -1,7 +1,6 @@
 /* Shadow tags, for classing a cache's misses: a fully associative cache of the same size and
  * policy, and the lines that the real one has ever been asked for. */
-#ifndef CS_CACHE_SHADOW_TAGS_H
-#define CS_CACHE_SHADOW_TAGS_H
+#pragma once
 
 #include "base/map.h"
 #include "cache/cache.h"
@@ -34,5 +33,3 @@ CS_INLINE bool cs_shadow_use(cs_shadow *shadow, uint64_t line, const cachesim_ac
     }
     return cs_shadow_access(shadow, line, 1, true, access);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Stream buffers: each holds `depth` consecutive lines. */
-#ifndef CS_CACHE_STREAM_BUFFERS_H
-#define CS_CACHE_STREAM_BUFFERS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,5 +20,3 @@ typedef struct {
 cs_streams *cs_streams_new(unsigned count, unsigned depth);
 
 cs_stream_step cs_streams_see(cs_streams *streams, uint64_t line, bool cache_missed);
-
-#endif

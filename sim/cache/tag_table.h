@@ -1,7 +1,6 @@
 /* What a cache with wide sets needs in place of a search: a hash table from line to slot, and
  * each set's empty slots in order. */
-#ifndef CS_CACHE_TAG_TABLE_H
-#define CS_CACHE_TAG_TABLE_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -57,5 +56,3 @@ static inline void cs_tag_table_remove(cs_tag_table *table, uint64_t line, uint3
 /* The lowest empty slot of a set, or CS_NO_SLOT. */
 uint32_t cs_tag_table_take_vacancy(cs_tag_table *table, uint32_t set);
 void cs_tag_table_vacate(cs_tag_table *table, uint32_t set, uint32_t slot);
-
-#endif

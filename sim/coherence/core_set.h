@@ -1,6 +1,5 @@
 /* A set of cores. */
-#ifndef CS_COHERENCE_CORE_SET_H
-#define CS_COHERENCE_CORE_SET_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -38,5 +37,3 @@ static inline int cs_core_set_pop(cs_core_set *set) {
     }
     return CS_NO_CORE;
 }
-
-#endif

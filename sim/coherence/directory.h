@@ -1,7 +1,6 @@
 /* A directory: an entry for each line that some core has, kept at the line's home node. A request
  * reaches only the cores that the entry lists, which may be more than have the line. */
-#ifndef CS_COHERENCE_DIRECTORY_H
-#define CS_COHERENCE_DIRECTORY_H
+#pragma once
 
 #include "base/map.h"
 #include "coherence/core_set.h"
@@ -49,5 +48,3 @@ bool cs_directory_note(cs_directory *directory, uint64_t line, unsigned core, bo
 
 /* The bits that an entry spends on naming its sharers. */
 unsigned cs_directory_entry_bits(const cs_directory_config *config, unsigned cores);
-
-#endif

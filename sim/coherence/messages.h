@@ -1,6 +1,5 @@
 /* The messages that a directory's transactions send, and what they cost on the network. */
-#ifndef CS_COHERENCE_MESSAGES_H
-#define CS_COHERENCE_MESSAGES_H
+#pragma once
 
 #include "coherence/core_set.h"
 #include "coherence/network.h"
@@ -61,5 +60,3 @@ uint64_t cs_send_messages(cs_messenger *messenger, const cs_home_request *asked)
 void cs_send_message(cs_messenger *messenger, cs_message kind, unsigned core, unsigned home);
 
 uint64_t cs_message_total(const cs_traffic *traffic);
-
-#endif

@@ -1,6 +1,5 @@
 /* The links between two nodes of an interconnection network. */
-#ifndef CS_COHERENCE_NETWORK_H
-#define CS_COHERENCE_NETWORK_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -29,5 +28,3 @@ typedef struct {
 
 cs_network cs_network_new(unsigned topology, unsigned nodes);
 unsigned cs_network_distance(const cs_network *network, unsigned from, unsigned to);
-
-#endif

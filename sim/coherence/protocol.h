@@ -1,6 +1,5 @@
 /* A coherence protocol: a table of state by event, as cachesim-protocol(5) describes it. */
-#ifndef CS_COHERENCE_PROTOCOL_H
-#define CS_COHERENCE_PROTOCOL_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -77,5 +76,3 @@ void cs_protocol_forgo_upgrades(cs_protocol *protocol);
 
 /* Whether some transition has one of these actions. */
 bool cs_protocol_uses(const cs_protocol *protocol, unsigned actions);
-
-#endif

@@ -1,7 +1,6 @@
 /* A snoop filter: which cores have each cached line. On a real bus every cache snoops every
  * command; asking only those that would react gives the same result, on any number of cores. */
-#ifndef CS_COHERENCE_SNOOP_FILTER_H
-#define CS_COHERENCE_SNOOP_FILTER_H
+#pragma once
 
 #include "base/map.h"
 #include "coherence/core_set.h"
@@ -32,5 +31,3 @@ bool cs_snoop_filter_note(cs_snoop_filter *filter, uint64_t line, unsigned core,
 /* False, with nothing filled in, if no core has the line. `except` may be CS_NO_CORE. */
 bool cs_snoop_filter_holders(const cs_snoop_filter *filter, uint64_t line, int except,
                              cs_holders *holders);
-
-#endif

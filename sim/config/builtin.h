@@ -1,6 +1,5 @@
 /* The files under configs/, compiled into the library by build-aux/embed. */
-#ifndef CS_CONFIG_BUILTIN_H
-#define CS_CONFIG_BUILTIN_H
+#pragma once
 
 #include "config/machine.h"
 
@@ -26,5 +25,3 @@ cs_node *cs_config_find(const char *name, cs_error *error);
 
 /* The same, read and checked, for a config that must be a GPU's. */
 bool cs_config_find_gpu(const char *name, cs_config *config, cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* From the text of a YAML file to its tree. */
-#ifndef CS_CONFIG_DOCUMENT_H
-#define CS_CONFIG_DOCUMENT_H
+#pragma once
 
 #include "config/node.h"
 
@@ -13,5 +12,3 @@ cs_node *cs_document_parse(const char *bytes, size_t length, const char *origin,
 cs_node *cs_document_parse_value(const char *value, const char *origin, cs_error *error);
 
 cs_node *cs_document_read(const char *path, cs_error *error);
-
-#endif

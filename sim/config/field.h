@@ -1,7 +1,6 @@
 /* Tables that say how the keys of a YAML map fill a struct. One table serves to read a section,
  * to check it, and to write it out again. */
-#ifndef CS_CONFIG_FIELD_H
-#define CS_CONFIG_FIELD_H
+#pragma once
 
 #include "config/node.h"
 
@@ -41,5 +40,3 @@ int cs_read_choice(const cs_node *node, const char *what, const char *const *cho
 
 /* Checks the key `version`, if there is one, before anything else is judged. */
 bool cs_check_version(const cs_node *root, unsigned newest, cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The `gpu` section, which makes a machine a GPU whose cores are its SMs: cachesim-cuda(7). */
-#ifndef CS_CONFIG_GPU_H
-#define CS_CONFIG_GPU_H
+#pragma once
 
 #include "config/field.h"
 
@@ -21,5 +20,3 @@ typedef struct {
 
 extern const cs_field cs_gpu_fields[];
 extern const cs_gpu_config cs_gpu_defaults; /* a T4's */
-
-#endif

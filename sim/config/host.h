@@ -1,6 +1,5 @@
 /* A config for a computer's own caches, from what Linux says of them. */
-#ifndef CS_CONFIG_HOST_H
-#define CS_CONFIG_HOST_H
+#pragma once
 
 #include "base/text.h"
 
@@ -8,5 +7,3 @@
 
 /* `cpu` is one processor's folder in sysfs, or a copy of it. */
 bool cs_host_config(const char *cpu, cs_text *yaml, cs_error *error);
-
-#endif

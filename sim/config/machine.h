@@ -1,6 +1,5 @@
 /* The checked description of a machine, with every default filled in: cachesim-config(5). */
-#ifndef CS_CONFIG_MACHINE_H
-#define CS_CONFIG_MACHINE_H
+#pragma once
 
 #include "cache/prefetch/prefetcher.h"
 #include "cache/replacement/policy.h"
@@ -136,5 +135,3 @@ static inline bool cs_any_has_states(const cs_config *config) {
 static inline uint32_t cs_set_of(const cs_cache_config *cache, uint64_t address) {
     return (uint32_t)(address / cache->line % cache->sets);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* A YAML document as a tree in which every node knows where the user wrote it. */
-#ifndef CS_CONFIG_NODE_H
-#define CS_CONFIG_NODE_H
+#pragma once
 
 #include "base/error.h"
 
@@ -34,5 +33,3 @@ bool cs_node_is_null(const cs_node *node);
 /* Sets "file:line: message". */
 void cs_node_blame(const cs_node *node, cs_error *error, const char *format, ...) CS_PRINTF(3, 4);
 #define CS_BLAME(node, error, ...) (cs_node_blame(node, error, __VA_ARGS__), cs_false())
-
-#endif

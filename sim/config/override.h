@@ -1,6 +1,5 @@
 /* Changing one key of a config's tree, as --set does. */
-#ifndef CS_CONFIG_OVERRIDE_H
-#define CS_CONFIG_OVERRIDE_H
+#pragma once
 
 #include "config/node.h"
 
@@ -14,5 +13,3 @@ const char *cs_short_key(const char *name);
  * `origin`. */
 bool cs_config_set(cs_node *root, const char *path, const char *value, const char *origin,
                    cs_error *error);
-
-#endif

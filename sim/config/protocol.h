@@ -1,6 +1,5 @@
 /* Reading a protocol's table from YAML: cachesim-protocol(5). */
-#ifndef CS_CONFIG_PROTOCOL_H
-#define CS_CONFIG_PROTOCOL_H
+#pragma once
 
 #include "coherence/protocol.h"
 #include "config/node.h"
@@ -9,5 +8,3 @@ bool cs_protocol_read(const cs_node *root, cs_protocol *protocol, cs_error *erro
 
 /* Loads the built-in protocol or the file that `name` names. */
 bool cs_protocol_find(const cs_node *name, cs_protocol *protocol, cs_error *error);
-
-#endif

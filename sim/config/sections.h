@@ -1,6 +1,5 @@
 /* The steps of cs_config_read. Each takes the document, to say where a fault lies. */
-#ifndef CS_CONFIG_SECTIONS_H
-#define CS_CONFIG_SECTIONS_H
+#pragma once
 
 #include "config/machine.h"
 
@@ -22,5 +21,3 @@ void cs_name_cache(const cs_node *entry, unsigned previous_level, cs_cache_confi
 /* The value of `key` in the entry of a cache, or the entry itself if it has no such key. */
 const cs_node *cs_cache_node(const cs_node *root, const cs_config *config,
                              const cs_cache_config *cache, const char *key);
-
-#endif

@@ -1,6 +1,5 @@
 /* What one warp request touches: sectors and lines, or the banks of shared memory. */
-#ifndef CS_GPU_COALESCER_H
-#define CS_GPU_COALESCER_H
+#pragma once
 
 #include "trace/recorded/warp.h"
 
@@ -49,5 +48,3 @@ typedef struct {
 } cs_bank_use;
 
 cs_bank_use cs_bank_use_of(const cs_pattern *pattern, uint64_t base);
-
-#endif

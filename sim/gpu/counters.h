@@ -1,6 +1,5 @@
 /* Every counter of the GPU, declared once. cachesim-cuda(7) gives their meanings. */
-#ifndef CS_GPU_COUNTERS_H
-#define CS_GPU_COUNTERS_H
+#pragma once
 
 #include "trace/recorded/launches.h"
 
@@ -67,5 +66,3 @@ typedef struct {
 } cs_gpu_counts;
 
 extern const char *const cs_gpu_counter_names[]; /* ends with NULL */
-
-#endif

@@ -1,6 +1,5 @@
 /* What a warp's request does in a GPU: its sectors go through the caches of the one engine. */
-#ifndef CS_GPU_MEMORY_H
-#define CS_GPU_MEMORY_H
+#pragma once
 
 #include "cache/cache.h"
 #include "gpu/coalescer.h"
@@ -44,5 +43,3 @@ unsigned cs_gpu_issue(cs_gpu_memory *memory, unsigned sm, unsigned slot,
 
 /* Empties the L1s and constant caches of the first `sms`, and forgets the patterns. */
 void cs_gpu_memory_end_launch(cs_gpu_memory *memory, unsigned sms);
-
-#endif

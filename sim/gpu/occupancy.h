@@ -1,6 +1,5 @@
 /* How many blocks of a launch fit on one SM, by the rules of the toolkit's cuda_occupancy.h. */
-#ifndef CS_GPU_OCCUPANCY_H
-#define CS_GPU_OCCUPANCY_H
+#pragma once
 
 #include "config/gpu.h"
 #include "trace/recorded/launches.h"
@@ -24,5 +23,3 @@ typedef struct {
 } cs_occupancy;
 
 cs_occupancy cs_occupancy_of(const cs_gpu_config *gpu, const cs_launch *launch);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs a CUDA trace on a GPU: blocks go to SMs as they have room, and resident warps take turns. */
-#ifndef CS_GPU_SCHEDULER_H
-#define CS_GPU_SCHEDULER_H
+#pragma once
 
 #include "gpu/memory.h"
 #include "gpu/occupancy.h"
@@ -34,5 +33,3 @@ void cs_gpu_run_free(cs_gpu_run *run);
 static inline const cs_gpu_config *cs_gpu_of(const cs_gpu_run *run) {
     return &cs_machine_config(run->memory.machine)->gpu;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* How long a GPU is taken to work, for a program's events. It is a rough model. */
-#ifndef CS_GPU_TIMING_H
-#define CS_GPU_TIMING_H
+#pragma once
 
 #include "config/machine.h"
 #include "gpu/coalescer.h"
@@ -23,5 +22,3 @@ static inline double cs_launch_nanoseconds(const cs_config *config, const cs_lau
     return CS_LAUNCH_NANOSECONDS + cycles / (double)sms * 1000 / gpu->megahertz +
            (double)sectors * CS_GPU_SECTOR / gpu->gigabytes_a_second;
 }
-
-#endif

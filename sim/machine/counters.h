@@ -1,7 +1,6 @@
 /* Every counter, declared once. The JSON, the CSV, the library and the manual's table follow from
  * these lists. */
-#ifndef CS_MACHINE_COUNTERS_H
-#define CS_MACHINE_COUNTERS_H
+#pragma once
 
 #include "config/machine.h"
 
@@ -122,5 +121,3 @@ static inline bool cs_is_class(cs_counter counter) {
 static inline unsigned cs_miss_class(bool shadow_hit, bool is_new) {
     return shadow_hit ? CS_CONFLICT : is_new ? CS_COMPULSORY : CS_CAPACITY;
 }
-
-#endif

@@ -7,8 +7,7 @@
  *   - No eviction is pending.
  * Within one, a call that sends anything down may come back to the caller's own cache, through an
  * inclusive level that takes lines back. So a slot number is checked again after any such call. */
-#ifndef CS_MACHINE_ENGINE_H
-#define CS_MACHINE_ENGINE_H
+#pragma once
 
 #include "cache/shadow_tags.h"
 #include "cache/stream_buffers.h"
@@ -262,5 +261,3 @@ CS_INLINE void cs_machine_emit(cs_machine *machine, const cs_event *event) {
          : (void)0)
 
 #include "machine/level.h"
-
-#endif

@@ -1,6 +1,5 @@
 /* What observers see. A machine without observers builds no events. */
-#ifndef CS_MACHINE_EVENT_H
-#define CS_MACHINE_EVENT_H
+#pragma once
 
 #include "machine/inspect.h"
 #include "trace/ref.h"
@@ -79,5 +78,3 @@ typedef struct {
 
 #define CS_EVENT_BIT(type) (1U << CS_EVENT_##type)
 #define CS_ALL_EVENTS (CS_EVENT_BIT(TYPES) - 1)
-
-#endif

@@ -1,7 +1,6 @@
 /* Looking at a machine: its counters, the lines that it holds, and its directory. A cache is its
  * index in the config. Counters are up to date once the machine is settled or finished. */
-#ifndef CS_MACHINE_INSPECT_H
-#define CS_MACHINE_INSPECT_H
+#pragma once
 
 #include "coherence/messages.h"
 #include "machine/counters.h"
@@ -80,5 +79,3 @@ bool cs_find_line(const cs_machine *machine, unsigned core, unsigned cache, uint
 unsigned cs_core_id(const cs_core *core);
 unsigned cs_level_cache(const cs_level *level);
 unsigned cs_level_core(const cs_level *level);
-
-#endif

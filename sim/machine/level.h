@@ -1,6 +1,5 @@
 /* The small steps of an access at one cache. They are inline, and come with engine.h. */
-#ifndef CS_MACHINE_LEVEL_H
-#define CS_MACHINE_LEVEL_H
+#pragma once
 
 #include "machine/engine.h"
 
@@ -104,5 +103,3 @@ static inline void cs_mark_dirty(cs_level *level, uint32_t slot, uint64_t sector
 CS_INLINE bool cs_is_unresolved(const cs_request *request) {
     return request->demand && !request->demand->resolved;
 }
-
-#endif

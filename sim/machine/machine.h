@@ -1,7 +1,6 @@
 /* A simulated machine: cores, their caches, and what joins them. This is how run/driver.c works it;
  * inspect.h is how anyone looks at it; and access.c has its rules. */
-#ifndef CS_MACHINE_MACHINE_H
-#define CS_MACHINE_MACHINE_H
+#pragma once
 
 #include "machine/event.h"
 
@@ -52,5 +51,3 @@ void cs_machine_out_of_memory(cs_machine *machine);
 
 /* False, with the error, if the machine has failed. */
 bool cs_machine_check(const cs_machine *machine, cs_error *error);
-
-#endif

@@ -2,8 +2,7 @@
  * shortcuts all come here: the first with a `count` of 1, and the others with many at once.
  *
  * `stalls` says that the core waits for the step. */
-#ifndef CS_MACHINE_TRAFFIC_H
-#define CS_MACHINE_TRAFFIC_H
+#pragma once
 
 #include "machine/engine.h"
 
@@ -68,5 +67,3 @@ CS_INLINE void cs_note_bus_use(cs_core *core) {
         machine->cycles_before_bus = core->counts[CS_CYCLES];
     }
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Counts references and their misses by the site that made them. */
-#ifndef CS_OBSERVE_ATTRIBUTION_H
-#define CS_OBSERVE_ATTRIBUTION_H
+#pragma once
 
 #include "machine/machine.h"
 
@@ -23,5 +22,3 @@ typedef struct {
 /* Starts to observe the machine. NULL when memory runs out. */
 cs_attribution *cs_attribution_new(cs_machine *machine);
 void cs_attribution_free(cs_attribution *attribution);
-
-#endif

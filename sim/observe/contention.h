@@ -1,6 +1,5 @@
 /* The lines that cores take from one another, and who uses which of their bytes. */
-#ifndef CS_OBSERVE_CONTENTION_H
-#define CS_OBSERVE_CONTENTION_H
+#pragma once
 
 #include "machine/machine.h"
 
@@ -43,5 +42,3 @@ static inline uint64_t cs_false_sharing_of(const cs_contended_line *line) {
     return line->counts[CS_FALSE_SHARING - CS_TRUE_SHARING] +
            line->counts[CS_FALSE_SHARING_UPGRADES - CS_TRUE_SHARING];
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Why each miss happened: counts compulsory, capacity, conflict and the classes of sharing. */
-#ifndef CS_OBSERVE_MISS_CLASSES_H
-#define CS_OBSERVE_MISS_CLASSES_H
+#pragma once
 
 #include "machine/machine.h"
 
@@ -9,5 +8,3 @@ typedef struct cs_classifier cs_classifier;
 /* Starts to observe the machine. NULL when memory runs out. */
 cs_classifier *cs_classifier_new(cs_machine *machine);
 void cs_classifier_free(cs_classifier *classifier);
-
-#endif

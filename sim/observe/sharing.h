@@ -1,6 +1,5 @@
 /* Telling true sharing from false, by the bytes that each core uses and writes. */
-#ifndef CS_OBSERVE_SHARING_H
-#define CS_OBSERVE_SHARING_H
+#pragma once
 
 #include "machine/machine.h"
 
@@ -16,5 +15,3 @@ int cs_sharing_class(const cs_sharing *sharing, const cs_event *lookup);
 
 /* Counts a class at a level, and tells the observers. */
 void cs_count_class(cs_level *level, unsigned counter, uint64_t line);
-
-#endif

@@ -1,6 +1,5 @@
 /* When and in which sets the caches miss, and what passes between cores, in a fixed space. */
-#ifndef CS_OBSERVE_TIMELINE_H
-#define CS_OBSERVE_TIMELINE_H
+#pragma once
 
 #include "machine/machine.h"
 
@@ -35,5 +34,3 @@ static inline unsigned cs_periods_used(const cs_timeline *timeline) {
 static inline unsigned cs_sets_in_band(const cs_cache_config *cache) {
     return (cache->sets + CS_SET_BANDS - 1) / CS_SET_BANDS;
 }
-
-#endif

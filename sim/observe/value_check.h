@@ -1,7 +1,6 @@
 /* Carries a version of every byte wherever the machine moves data, and checks at each reference
  * that a read sees the latest write, and that a line has one writer or many readers. */
-#ifndef CS_OBSERVE_VALUE_CHECK_H
-#define CS_OBSERVE_VALUE_CHECK_H
+#pragma once
 
 #include "machine/machine.h"
 #include "observe/versions.h"
@@ -38,5 +37,3 @@ uint64_t cs_checker_latest(const cs_checker *checker, uint64_t address);
 
 /* One sentence, with no full stop. */
 cs_string cs_describe_violation(const cs_violation *violation, const cs_protocol *protocol);
-
-#endif

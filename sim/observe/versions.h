@@ -1,7 +1,6 @@
 /* What one holder of data, a cache or memory, has of each byte: the number of the write that it
  * came from. */
-#ifndef CS_OBSERVE_VERSIONS_H
-#define CS_OBSERVE_VERSIONS_H
+#pragma once
 
 #include "base/map.h"
 
@@ -30,5 +29,3 @@ void cs_versions_load(const cs_versions *versions, uint64_t address, uint32_t si
  * False when memory runs out. */
 bool cs_versions_store(cs_versions *versions, uint64_t address, uint32_t size,
                        const uint64_t *bytes, bool only_gaps);
-
-#endif

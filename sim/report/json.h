@@ -1,7 +1,6 @@
 /* Building JSON with Jansson. A NULL anywhere spoils the whole document, so only its writer has to
  * check for lack of memory. */
-#ifndef CS_REPORT_JSON_H
-#define CS_REPORT_JSON_H
+#pragma once
 
 #include "base/number.h"
 #include "config/machine.h"
@@ -63,5 +62,3 @@ void cs_table_value(cs_table *table, const json_t *value);
 
 /* Takes the document. */
 void cs_json_write(json_t *document, cs_text *out);
-
-#endif

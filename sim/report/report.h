@@ -1,7 +1,6 @@
 /* The result of a run, and its renderers. The counts are read from the machine once, into a tree;
  * JSON is that tree, and text, CSV and pages are made from it. */
-#ifndef CS_REPORT_REPORT_H
-#define CS_REPORT_REPORT_H
+#pragma once
 
 #include "report/sites.h"
 #include "run/driver.h"
@@ -59,5 +58,3 @@ void cs_sharing_text(const cs_result *result, cs_text *out);
 /* contents.c: the lines in every cache. There can be millions, so the table needs no tree. */
 void cs_contents_text(const cs_machine *machine, cs_text *out);
 json_t *cs_contents_json(const cs_machine *machine);
-
-#endif

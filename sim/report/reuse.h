@@ -1,6 +1,5 @@
 /* Reuse distances, the miss-ratio curve and the working set, for people and for programs. */
-#ifndef CS_REPORT_REUSE_H
-#define CS_REPORT_REUSE_H
+#pragma once
 
 #include "report/json.h"
 #include "run/reuse.h"
@@ -23,5 +22,3 @@ typedef struct {
 void cs_reuse_text(const cs_reuse_report *report, cs_reuse_table which, cs_text *out);
 void cs_reuse_csv(const cs_reuse_report *report, cs_reuse_table which, cs_text *out);
 json_t *cs_reuse_json(const cs_reuse_report *report);
-
-#endif

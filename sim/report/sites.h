@@ -1,6 +1,5 @@
 /* Gathers a recorded program's sites by variable or by line of source, and names each group. */
-#ifndef CS_REPORT_SITES_H
-#define CS_REPORT_SITES_H
+#pragma once
 
 #include "report/json.h"
 #include "trace/recorded/symbols.h"
@@ -27,5 +26,3 @@ void cs_site_cells(const json_t *row, const char *suffix, cs_table *table);
 
 /* Ends a table that shows only some of its rows. */
 void cs_tell_of_more(size_t shown, size_t rows, cs_text *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* A table, written as aligned text, CSV, Markdown or LaTeX. Cells stay text in each. */
-#ifndef CS_REPORT_TABLE_H
-#define CS_REPORT_TABLE_H
+#pragma once
 
 #include "base/text.h"
 
@@ -30,5 +29,3 @@ void cs_table_write(cs_table *table, cs_table_style style, cs_text *out);
 
 /* The same as text, after a blank line. */
 void cs_table_paragraph(cs_table *table, cs_text *out);
-
-#endif

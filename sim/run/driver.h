@@ -12,8 +12,7 @@
  *
  * run/sources.h has that loop for traces and for arrays. Within a pass, records go through the
  * window of --warmup and --limit, and then to the machine. */
-#ifndef CS_RUN_DRIVER_H
-#define CS_RUN_DRIVER_H
+#pragma once
 
 #include "observe/attribution.h"
 #include "observe/contention.h"
@@ -80,5 +79,3 @@ void cs_simulation_reset_counts(cs_simulation *simulation);
 bool cs_simulation_end_pass(cs_simulation *simulation, cs_error *error);
 
 void cs_simulation_free(cs_simulation *simulation);
-
-#endif

@@ -1,6 +1,5 @@
 /* Many machines on one reading of a stream. Each ends exactly as cs_run_stream would leave it. */
-#ifndef CS_RUN_MANY_MACHINES_H
-#define CS_RUN_MANY_MACHINES_H
+#pragma once
 
 #include "run/sources.h"
 
@@ -29,5 +28,3 @@ bool cs_many_read_twice(const cs_many_machines *many);
 
 /* Fails for a fault of the trace or the computer. One machine's fault is its `failure`. */
 bool cs_run_many(const cs_many_machines *many, cs_stream *stream, cs_error *error);
-
-#endif

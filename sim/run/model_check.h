@@ -1,6 +1,5 @@
 /* Explores, breadth first and on the real engine, every state that one line can reach. */
-#ifndef CS_RUN_MODEL_CHECK_H
-#define CS_RUN_MODEL_CHECK_H
+#pragma once
 
 #include "config/machine.h"
 
@@ -28,5 +27,3 @@ typedef struct {
 /* Takes the protocol, its options and the write policy from a config with one private cache. */
 bool cs_verify(const cs_config *config, unsigned cores, cs_model_check_result *result,
                cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The first of opt's two passes: it records the lines that each such cache is asked for. */
-#ifndef CS_RUN_OPT_PASS_H
-#define CS_RUN_OPT_PASS_H
+#pragma once
 
 #include "machine/machine.h"
 
@@ -14,5 +13,3 @@ void cs_opt_pass_free(cs_opt_pass *opt_pass);
 
 /* Once, after that: the futures for cs_machine_new. NULL when memory runs out. */
 const cs_future *cs_opt_pass_futures(cs_opt_pass *opt_pass);
-
-#endif

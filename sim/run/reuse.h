@@ -1,7 +1,6 @@
 /* Reuse distances: how many other lines were used since a line's last use. An access hits in a
  * fully associative LRU cache of n lines exactly when its distance is below n. */
-#ifndef CS_RUN_REUSE_H
-#define CS_RUN_REUSE_H
+#pragma once
 
 #include "base/error.h"
 #include "base/map.h"
@@ -50,5 +49,3 @@ uint64_t cs_reuse_count(const cs_reuse *reuse, uint64_t from, uint64_t to);
 
 uint64_t cs_reuse_period_length(const cs_reuse *reuse);              /* in references */
 uint64_t cs_reuse_working_set(const cs_reuse *reuse, size_t period); /* in lines */
-
-#endif

@@ -1,7 +1,6 @@
 /* Whole runs of one machine. Each starts the simulation, and takes it through all its passes; free
  * it even on failure. */
-#ifndef CS_RUN_SOURCES_H
-#define CS_RUN_SOURCES_H
+#pragma once
 
 #include "run/driver.h"
 #include "trace/stream.h"
@@ -13,5 +12,3 @@ bool cs_run_stream(cs_simulation *simulation, const cs_config *config,
 
 bool cs_run_records(cs_simulation *simulation, const cs_config *config,
                     const cs_run_options *options, cs_batch records, cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Cuts a source into blocks of whole lines or whole binary records. */
-#ifndef CS_TRACE_CHUNKER_H
-#define CS_TRACE_CHUNKER_H
+#pragma once
 
 #include "trace/decode.h"
 #include "trace/source.h"
@@ -23,5 +22,3 @@ typedef struct {
 
 /* Puts the next block in `buffer`. On failure the block is what came before the fault. */
 bool cs_chunker_next(cs_chunker *chunker, char *buffer, cs_span *block, cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The compression formats, behind one streaming interface. */
-#ifndef CS_TRACE_CODEC_H
-#define CS_TRACE_CODEC_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -28,5 +27,3 @@ typedef struct {
 
 /* The codec whose magic number starts these bytes, or NULL. */
 const cs_codec *cs_codec_of(const uint8_t *bytes, size_t length);
-
-#endif

@@ -1,6 +1,5 @@
 /* From a block of whole lines, or whole binary records, to references. */
-#ifndef CS_TRACE_DECODE_H
-#define CS_TRACE_DECODE_H
+#pragma once
 
 #include "trace/format.h"
 
@@ -24,5 +23,3 @@ cs_block_decoder *cs_vector_decoder(const cs_format *format);
 
 /* Parses one line with full care. */
 bool cs_decode_line(const cs_dialect *dialect, cs_span text, cs_decoding *result);
-
-#endif

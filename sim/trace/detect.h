@@ -1,6 +1,5 @@
 /* Recognising a text trace's format from its first lines. */
-#ifndef CS_TRACE_DETECT_H
-#define CS_TRACE_DETECT_H
+#pragma once
 
 #include "trace/format.h"
 
@@ -16,5 +15,3 @@ typedef struct {
 /* `sample` is whole lines, and `forced` is NULL or the format to use. On failure `body` is the
  * line at fault, and *cause says why. */
 bool cs_detect(cs_span sample, const cs_format *forced, cs_detection *found, const char **cause);
-
-#endif

@@ -1,6 +1,5 @@
 /* The trace formats. Each has a file under formats/, and a row in format.c. */
-#ifndef CS_TRACE_FORMAT_H
-#define CS_TRACE_FORMAT_H
+#pragma once
 
 #include "trace/line.h"
 
@@ -77,5 +76,3 @@ cs_parse_result cs_csv_header(cs_dialect *dialect, cs_line *line, cs_string *ign
 
 /* For the emit functions; far quicker than printf. */
 void cs_emit_number(const cs_emitter *emitter, const char *before, uint64_t value, unsigned base);
-
-#endif

@@ -1,6 +1,5 @@
 /* Taking one line of a text trace apart: what every format's parser is made of. */
-#ifndef CS_TRACE_LINE_H
-#define CS_TRACE_LINE_H
+#pragma once
 
 #include "base/span.h"
 #include "trace/ref.h"
@@ -49,5 +48,3 @@ static inline cs_parse_result cs_line_emit(cs_line *line, cs_ref ref) {
     *line->out++ = ref;
     return CS_LINE_OK;
 }
-
-#endif

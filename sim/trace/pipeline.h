@@ -1,8 +1,7 @@
 /* A ring of chunks that a second thread fills ahead of their consumer. A chunk is made in two
  * steps: `load`, one at a time and in order, and `decode`, which may overlap. A consumer with
  * nothing to do makes chunks too, so both processors stay busy whichever step is slowest. */
-#ifndef CS_TRACE_PIPELINE_H
-#define CS_TRACE_PIPELINE_H
+#pragma once
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -37,5 +36,3 @@ bool cs_pipeline_next(cs_pipeline *pipeline, size_t *slot);
 /* Waits for the other thread, which the caller must first free from a blocking load. */
 void cs_pipeline_halt(cs_pipeline *pipeline);
 void cs_pipeline_free(cs_pipeline *pipeline);
-
-#endif

@@ -1,6 +1,5 @@
 /* One trace file, as batches of records. */
-#ifndef CS_TRACE_READER_H
-#define CS_TRACE_READER_H
+#pragma once
 
 #include "trace/format.h"
 #include "trace/recorded/recording.h"
@@ -49,5 +48,3 @@ const cs_trace_info *cs_reader_info(const cs_reader *reader);
 
 /* Bytes of the file that lie behind the current batch. */
 uint64_t cs_reader_position(const cs_reader *reader);
-
-#endif

@@ -1,6 +1,5 @@
 /* The one record type that every trace becomes. */
-#ifndef CS_TRACE_REF_H
-#define CS_TRACE_REF_H
+#pragma once
 
 #include "cachesim.h"
 
@@ -54,5 +53,3 @@ static inline uint64_t cs_last_byte(uint64_t address, uint64_t size) {
     uint64_t last = address + size - 1;
     return last < address ? UINT64_MAX : last;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The bytes of a file or pipe, decompressed. Its errors do not name the file. */
-#ifndef CS_TRACE_SOURCE_H
-#define CS_TRACE_SOURCE_H
+#pragma once
 
 #include "base/error.h"
 
@@ -27,5 +26,3 @@ const char *cs_source_compression(const cs_source *source);
 
 /* Bytes of the file that have been read. */
 uint64_t cs_source_position(const cs_source *source);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a trace holds: its records by kind, its threads, and the memory that it touches. */
-#ifndef CS_TRACE_STATISTICS_H
-#define CS_TRACE_STATISTICS_H
+#pragma once
 
 #include "base/map.h"
 #include "trace/ref.h"
@@ -22,5 +21,3 @@ void cs_statistics_free(cs_statistics *statistics);
 
 /* False when memory runs out. */
 bool cs_statistics_add(cs_statistics *statistics, cs_batch batch);
-
-#endif

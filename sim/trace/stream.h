@@ -1,6 +1,5 @@
 /* The traces of one command: one after another, or side by side with one for each core. */
-#ifndef CS_TRACE_STREAM_H
-#define CS_TRACE_STREAM_H
+#pragma once
 
 #include "trace/reader.h"
 
@@ -55,5 +54,3 @@ static inline void cs_tick(cs_progress progress, const cs_stream *stream, size_t
         progress.tick(progress.context, stream, records);
     }
 }
-
-#endif

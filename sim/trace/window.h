@@ -1,6 +1,5 @@
 /* The part of a trace that counts: --warmup and --limit. */
-#ifndef CS_TRACE_WINDOW_H
-#define CS_TRACE_WINDOW_H
+#pragma once
 
 #include "base/error.h"
 #include "trace/ref.h"
@@ -25,5 +24,3 @@ cs_batch cs_window_take(cs_window *window, cs_batch *batch);
 
 /* Fails if the warm-up left nothing to count. */
 bool cs_window_check_end(const cs_window *window, cs_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* Each parser, with what is then done with its result, as a function of bytes. Any outcome will do
  * but a crash, a leak or a hang. */
-#ifndef TESTS_FUZZ_TARGETS_H
-#define TESTS_FUZZ_TARGETS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -12,5 +11,3 @@ typedef struct {
 
 /* Ends with a NULL name. */
 extern const fuzz_target fuzz_targets[];
-
-#endif

@@ -1,6 +1,5 @@
 /* The commands, a file each. */
-#ifndef CLI_COMMANDS_H
-#define CLI_COMMANDS_H
+#pragma once
 
 #include "cli/options.h"
 #include "run/driver.h"
@@ -17,5 +16,3 @@ int cli_run_gpu(const cli_args *args, const cs_config *config, int grouping, cs_
 
 /* What run does with several -c. */
 int cli_compare(const cli_args *args, cs_text *out, cs_error *error);
-
-#endif

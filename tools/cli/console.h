@@ -1,6 +1,5 @@
 /* What goes to standard error while a command works, and the files that it writes. */
-#ifndef CLI_CONSOLE_H
-#define CLI_CONSOLE_H
+#pragma once
 
 #include "cli/options.h"
 #include "trace/stream.h"
@@ -29,5 +28,3 @@ bool cli_check_output(const cli_args *args, const char *option, cs_error *error)
 
 /* Writes a whole text as one file. */
 bool cli_write_file(const char *path, const cs_text *text, cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The options that several commands share: which machine, which traces, and how to run them. */
-#ifndef CLI_INPUTS_H
-#define CLI_INPUTS_H
+#pragma once
 
 #include "cli/options.h"
 #include "run/driver.h"
@@ -33,5 +32,3 @@ bool cli_run_options(const cli_args *args, cs_run_options *options, cs_error *er
 typedef bool cli_consumer(void *context, cs_batch batch, cs_error *error);
 bool cli_read_traces(const cli_args *args, cs_stream *stream, cli_consumer *consume, void *context,
                      cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The command line. Names must be typed in full, so a new option can never break a script. */
-#ifndef CLI_OPTIONS_H
-#define CLI_OPTIONS_H
+#pragma once
 
 #include "base/text.h"
 
@@ -61,5 +60,3 @@ bool cli_choice(const cli_args *args, const char *name, const char *const *choic
 bool cli_exclude(const cli_args *args, const char *one, const char *other, cs_error *error);
 
 void cli_help(const cli_command *command, cs_text *out);
-
-#endif

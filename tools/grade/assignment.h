@@ -1,6 +1,5 @@
 /* An assignment, checked and with its right answers worked out: cachesim-assignment(5). */
-#ifndef GRADE_ASSIGNMENT_H
-#define GRADE_ASSIGNMENT_H
+#pragma once
 
 #include "grade/sandbox/sandbox.h"
 #include "grade/yaml_fields.h"
@@ -80,5 +79,3 @@ bool grade_check_own_file(const grade_task *task, const cs_node *node, const cha
 static inline const cs_node *grade_holder(const grade_test *test, const char *key) {
     return cs_node_get(test->node, key) ? test->node : test->task->node;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Folders of submissions and assignments. Nothing here follows a symbolic link inside one. */
-#ifndef GRADE_FILES_H
-#define GRADE_FILES_H
+#pragma once
 
 #include "base/process.h"
 
@@ -41,5 +40,3 @@ bool grade_walk(const char *folder, grade_visitor *visit, void *context, cs_erro
 
 /* One that is there already will do. */
 bool grade_make_folder(const char *path, mode_t mode, cs_error *error);
-
-#endif

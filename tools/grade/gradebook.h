@@ -1,6 +1,5 @@
 /* Marking a folder of submissions, several at a time, into a gradebook. */
-#ifndef GRADE_GRADEBOOK_H
-#define GRADE_GRADEBOOK_H
+#pragma once
 
 #include "grade/platforms/results.h"
 #include "grade/roster.h"
@@ -17,5 +16,3 @@ typedef struct {
 
 /* `is_full` says whether everyone has full marks. */
 bool grade_mark_class(const grade_class *all, cs_text *gradebook, bool *is_full, cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Marking one submission. */
-#ifndef GRADE_MARKING_H
-#define GRADE_MARKING_H
+#pragma once
 
 #include "grade/assignment.h"
 #include "grade/quiz/answer_sheet.h"
@@ -71,5 +70,3 @@ double grade_task_score(const grade_results *results, const grade_task *task);
 void grade_report(grade_attempt *attempt, const char *format, ...) CS_PRINTF(2, 3);
 
 void grade_end_attempt(grade_attempt *attempt);
-
-#endif

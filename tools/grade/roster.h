@@ -1,6 +1,5 @@
 /* The students of a class, from a list or from a spreadsheet's CSV. */
-#ifndef GRADE_ROSTER_H
-#define GRADE_ROSTER_H
+#pragma once
 
 #include "base/text.h"
 
@@ -24,5 +23,3 @@ void grade_roster_free(grade_roster *roster);
 
 /* An id names files, so it has only letters and digits, and ._@+- after the first. */
 bool grade_check_id(const char *id, cs_error *error);
-
-#endif

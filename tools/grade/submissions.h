@@ -1,6 +1,5 @@
 /* Finding the files of a submission, and its student, when they are not named as was asked. */
-#ifndef GRADE_SUBMISSIONS_H
-#define GRADE_SUBMISSIONS_H
+#pragma once
 
 #include "grade/marking.h"
 #include "grade/roster.h"
@@ -21,5 +20,3 @@ bool grade_is_same_id(const char *one, const char *other);
  * is not obvious. The roster may be empty. */
 grade_student grade_find_owner(const grade_assignment *assignment, const grade_roster *roster,
                                const char *path, const char *name);
-
-#endif

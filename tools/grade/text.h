@@ -1,6 +1,5 @@
 /* Text that comes from students and spreadsheets, made fit to read and to show. */
-#ifndef GRADE_TEXT_H
-#define GRADE_TEXT_H
+#pragma once
 
 #include "base/text.h"
 
@@ -17,5 +16,3 @@ void grade_quote(cs_text *out, const cs_text *output);
 typedef bool grade_filler(const void *context, const char *name, cs_text *out);
 bool grade_expand(const char *form, grade_filler *fill, const void *context, cs_text *out,
                   cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a lecturer should hear about an assignment that is valid, but unwise. Each adds lines. */
-#ifndef GRADE_WARNINGS_H
-#define GRADE_WARNINGS_H
+#pragma once
 
 #include "grade/assignment.h"
 
@@ -9,5 +8,3 @@ void grade_warn_of_compilers(const grade_assignment *assignment, cs_text *out);
 
 /* Of tools that a bundle would not install. */
 void grade_warn_of_packages(const grade_assignment *assignment, cs_text *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* The kinds of value in an assignment that a field table cannot read. Each reader takes a map and a
  * key, and leaves its result alone if the key is absent. */
-#ifndef GRADE_YAML_FIELDS_H
-#define GRADE_YAML_FIELDS_H
+#pragma once
 
 #include "base/process.h"
 #include "base/random.h"
@@ -37,5 +36,3 @@ bool grade_blame(const cs_node *node, cs_error *error);
 /* A generator that depends on each of these words, up to a NULL, but not on their case. */
 cs_random grade_seed(const char *const *words);
 #define GRADE_SEED(...) grade_seed((const char *const[]){__VA_ARGS__, NULL})
-
-#endif

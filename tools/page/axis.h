@@ -1,6 +1,5 @@
 /* An axis of a chart: its range, and round numbers to mark on it. */
-#ifndef PAGE_AXIS_H
-#define PAGE_AXIS_H
+#pragma once
 
 #include "page/chart.h"
 
@@ -21,5 +20,3 @@ double page_place_on(const page_axis_range *range, double value);
 unsigned page_tick_count(const page_axis_range *range);
 double page_tick(const page_axis_range *range, unsigned index);
 cs_string page_show_tick(page_scale scale, double value);
-
-#endif

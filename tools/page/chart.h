@@ -1,8 +1,7 @@
 /* Charts, as JSON that both the SVG and a page's table of numbers are made from:
  * {"name", "title", "x", "y", "x_scale", "y_scale", "series": [{"name", "points"}]}.
  * A point is [x, y, x in words, y in words]. */
-#ifndef PAGE_CHART_H
-#define PAGE_CHART_H
+#pragma once
 
 #include "report/json.h"
 
@@ -34,5 +33,3 @@ bool page_thin_chart(json_t *chart);
 
 /* chart_svg.c: one <svg> that has the charts, one below another. */
 void page_draw_charts(const json_t *charts, unsigned width, cs_text *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* --html and --svg. A page is one file: the styles and scripts of web/, and its data as JSON. */
-#ifndef PAGE_PAGE_H
-#define PAGE_PAGE_H
+#pragma once
 
 #include "cli/options.h"
 #include "page/chart.h"
@@ -58,5 +57,3 @@ bool page_write_sweep(const cli_args *args, const json_t *results, cs_error *err
 bool page_write_reuse(const cli_args *args, json_t *report, cs_error *error);
 
 bool page_check_plot(const cli_args *args, cs_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* What a page needs to replay steps without simulating them: after each step, the parts of the
  * machine that it changed, read from the engine. */
-#ifndef PAGE_REPLAY_H
-#define PAGE_REPLAY_H
+#pragma once
 
 #include "page/page.h"
 #include "tutor/steps/steps.h"
@@ -25,5 +24,3 @@ void page_replay_free(page_replay *replay);
 /* steps_page.c: one machine, or two that ran the same steps. `stream` may be NULL. */
 bool page_write_steps(const cli_args *args, const tutor_steps *machines, const page_replay *replays,
                       unsigned count, const cs_stream *stream, cs_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* The files that are compiled into cachesim for recording: kernels, headers and runtimes. So an
  * installed or a copied cachesim needs nothing beside it. */
-#ifndef RECORD_BUNDLED_H
-#define RECORD_BUNDLED_H
+#pragma once
 
 #include "base/temp_folder.h"
 #include "base/text.h"
@@ -15,5 +14,3 @@ void kernels_list(cs_text *out);
 
 /* Writes one, such as "traces/kernels/pthread/sum.c", under the last part of its name. */
 const char *record_unpack(cs_temp_folder *temp, const char *carried, cs_error *error);
-
-#endif

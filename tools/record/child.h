@@ -1,6 +1,5 @@
 /* The program that runs in our stead, and gets the signals that are sent to us. */
-#ifndef RECORD_CHILD_H
-#define RECORD_CHILD_H
+#pragma once
 
 #include "base/process.h"
 
@@ -20,5 +19,3 @@ pid_t child_start(const char *path, const cs_words *command, const cs_words *set
 
 /* Gives its exit status. `signal_number` gets the signal that ended it or 0, unless it is NULL. */
 int child_wait(pid_t process, int *signal_number);
-
-#endif

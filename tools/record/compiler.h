@@ -1,6 +1,5 @@
 /* Which compiler a command is, and whether it is new enough to record with. */
-#ifndef RECORD_COMPILER_H
-#define RECORD_COMPILER_H
+#pragma once
 
 #include "base/error.h"
 
@@ -16,5 +15,3 @@ typedef struct {
 /* Asks the compiler itself, since `cc` may be any of them. Refuses one that is too old. */
 bool compiler_identify(const char *command, bool needs_all_digits, compiler_identity *found,
                        cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sorts out the words of `cachesim record`, and hands them to the recorder for their language. */
-#ifndef RECORD_RECORD_H
-#define RECORD_RECORD_H
+#pragma once
 
 #include "base/words.h"
 #include "cli/options.h"
@@ -13,5 +12,3 @@ int record_program(const cli_args *args, bool is_for_user, cs_error *error);
 
 /* For a kernel task, whose assignment gives these words. Errors go to standard error. */
 int record_in_sandbox(const cs_words *words);
-
-#endif

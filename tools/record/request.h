@@ -1,6 +1,5 @@
 /* What `cachesim record` was asked to do, as each kind of recorder gets it. */
-#ifndef RECORD_REQUEST_H
-#define RECORD_REQUEST_H
+#pragma once
 
 #include "base/process.h"
 #include "base/temp_folder.h"
@@ -37,5 +36,3 @@ pid_t record_start(const record_request *request, const char *path, const char *
 /* Each builds and runs the program. False means that there is no trace to keep. */
 bool record_pthread(record_request *request, record_result *result, cs_error *error);
 bool record_cuda(record_request *request, record_result *result, cs_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* A sweep as the command line describes it: which machines, on which traces. Its runs are numbered
  * with the trace changing slowest. */
-#ifndef SWEEP_SWEEP_H
-#define SWEEP_SWEEP_H
+#pragma once
 
 #include "cli/options.h"
 #include "report/sweep/shard.h"
@@ -37,5 +36,3 @@ json_t *sweep_digest_traces(const sweep_job *sweep, cs_part part, cs_error *erro
 
 /* slurm.c: runs the shards that are missing as a job array, and merges them all. */
 json_t *sweep_on_slurm(const sweep_job *sweep, cs_error *error);
-
-#endif

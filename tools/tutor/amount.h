@@ -1,6 +1,5 @@
 /* Sizes and counts as books print them, held exactly: a memory of 2^64 bytes fits. */
-#ifndef TUTOR_AMOUNT_H
-#define TUTOR_AMOUNT_H
+#pragma once
 
 #include "base/number.h"
 
@@ -51,5 +50,3 @@ extern const char *const tutor_unit_names[]; /* byte, word, block */
 
 /* "64KB", "4K blocks", "2^20 bytes", "two-word", "32 bits", "4-way". Its `top` is 0 for zero. */
 bool tutor_read_amount(const char *text, tutor_ratio *value, tutor_unit *unit);
-
-#endif

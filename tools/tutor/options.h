@@ -1,6 +1,5 @@
 /* The options that the tutor's commands share. */
-#ifndef TUTOR_OPTIONS_H
-#define TUTOR_OPTIONS_H
+#pragma once
 
 #include "cli/options.h"
 #include "tutor/radix.h"
@@ -23,5 +22,3 @@ void tutor_note_reading(const tutor_geometry *geometry, const tutor_radix *radix
 
 /* Writes the conventions to the sheet or, if the output has no room for them, to standard error. */
 void tutor_tell_conventions(const cli_args *args, const tutor_sheet *sheet, cs_text *notes);
-
-#endif

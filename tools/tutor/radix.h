@@ -1,7 +1,6 @@
 /* The base of the addresses in a question. One list has one base, but for numbers that carry their
  * own: survey every word, decide, then read each. */
-#ifndef TUTOR_RADIX_H
-#define TUTOR_RADIX_H
+#pragma once
 
 #include "base/error.h"
 
@@ -32,5 +31,3 @@ cs_string tutor_describe_radix(const tutor_radix *radix);
 
 /* Padded to hold `bits`, except in decimal. */
 cs_string tutor_show_digits(uint64_t value, unsigned base, unsigned bits);
-
-#endif

@@ -1,6 +1,5 @@
 /* What each textbook calls things, and what its coherence questions take for granted. */
-#ifndef TUTOR_TEXTBOOK_H
-#define TUTOR_TEXTBOOK_H
+#pragma once
 
 #include "tutor/split/fields.h"
 
@@ -23,5 +22,3 @@ static inline const char *tutor_field_name(const tutor_textbook *book, unsigned 
                                            bool is_direct) {
     return field == TUTOR_INDEX && is_direct ? book->direct_index : book->fields[field];
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* An answer as a series of named tables, in any of the table styles, filled in or left blank. */
-#ifndef TUTOR_WORKSHEET_H
-#define TUTOR_WORKSHEET_H
+#pragma once
 
 #include "report/table.h"
 
@@ -29,5 +28,3 @@ void tutor_answer_text(const tutor_sheet *sheet, cs_table *table, cs_text *text)
 
 /* Sets text apart from what came before. */
 void tutor_sheet_gap(const tutor_sheet *sheet);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * To add one called NAME, define cs_NAME_prefetcher in NAME.c here, and give that file a row in
  * table.am. The row makes it a value of the key `prefetch`, with - for _. */
-#ifndef CS_CACHE_PREFETCH_PREFETCHER_H
-#define CS_CACHE_PREFETCH_PREFETCHER_H
+#pragma once
 
 #include "cachesim.h"
 
@@ -31,5 +30,3 @@ static inline unsigned cs_predict_next_line(const cs_trigger *trigger, uint64_t 
     *addresses = trigger->access.address + trigger->unit_bytes;
     return trigger->access.kind != CACHESIM_WRITE && *addresses > trigger->access.address;
 }
-
-#endif

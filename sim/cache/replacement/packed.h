@@ -1,7 +1,6 @@
 /* The order of up to 16 ways in one word: a way in each four bits, the newest lowest. It is kept
  * XORed with the order 0, 1, 2 ..., so that zeroed memory is a valid start. */
-#ifndef CS_CACHE_REPLACEMENT_PACKED_H
-#define CS_CACHE_REPLACEMENT_PACKED_H
+#pragma once
 
 #include "base/bits.h"
 
@@ -26,5 +25,3 @@ CS_INLINE uint32_t cs_packed_rotate(uint64_t *stored, unsigned ways) {
     *stored = ((*stored ^ CS_PACKED_IDENTITY) << 4 | oldest) ^ CS_PACKED_IDENTITY;
     return oldest;
 }
-
-#endif

@@ -2,8 +2,7 @@
  *
  * To add one called NAME, define cs_NAME_policy in NAME.c here, and give that file a row in
  * table.am. The row makes it a value of the key `replacement`, with - for _. */
-#ifndef CS_CACHE_REPLACEMENT_POLICY_H
-#define CS_CACHE_REPLACEMENT_POLICY_H
+#pragma once
 
 #include "cachesim.h"
 
@@ -13,5 +12,3 @@ extern const char *const cs_policy_names[];
 
 /* Those that other code must tell apart. */
 extern const cachesim_policy cs_lru_policy, cs_fifo_policy, cs_plru_policy, cs_opt_policy;
-
-#endif

@@ -2,8 +2,7 @@
  *
  * The state of each way starts with a cs_link, and has `bytes` in all. The set's own state has the
  * same size and start. It lies just before that of way 0, so it serves as the ring's head. */
-#ifndef CS_CACHE_REPLACEMENT_QUEUE_H
-#define CS_CACHE_REPLACEMENT_QUEUE_H
+#pragma once
 
 #include "base/bits.h"
 #include "cache/replacement/policy.h"
@@ -79,5 +78,3 @@ static inline void cs_queue_move_to_end(const cachesim_cache_set *set, uint32_t 
 static inline uint32_t cs_queue_order(const cachesim_cache_set *set, uint32_t *ways) {
     return cs_queue_list(set, sizeof(cs_link), ways);
 }
-
-#endif

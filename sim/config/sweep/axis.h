@@ -1,6 +1,5 @@
 /* One key of a config, and the values that a sweep gives it. */
-#ifndef CS_CONFIG_SWEEP_AXIS_H
-#define CS_CONFIG_SWEEP_AXIS_H
+#pragma once
 
 #include "base/text.h"
 #include "config/node.h"
@@ -17,5 +16,3 @@ void cs_axis_free(cs_axis *axis);
 
 /* Fails for a key or a value that is wrong whatever the other keys are. */
 bool cs_axis_check(const cs_axis *axis, const cs_node *root, cs_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* The machines of a sweep: every config, with every combination of the values of the axes. They are
  * numbered with the config changing slowest, and the last axis fastest. */
-#ifndef CS_CONFIG_SWEEP_PLAN_H
-#define CS_CONFIG_SWEEP_PLAN_H
+#pragma once
 
 #include "config/sweep/axis.h"
 
@@ -31,5 +30,3 @@ cs_node *cs_plan_tree(const cs_plan *plan, size_t machine, cs_error *error);
 
 /* Gives a machine's value on each axis, and returns its config. */
 size_t cs_plan_locate(const cs_plan *plan, size_t machine, size_t *values);
-
-#endif

@@ -1,6 +1,5 @@
 /* A list of values as the user types it: "1,2,4", "1K..64K", "10..50+10" or "lru,fifo". */
-#ifndef CS_CONFIG_SWEEP_VALUES_H
-#define CS_CONFIG_SWEEP_VALUES_H
+#pragma once
 
 #include "base/error.h"
 
@@ -14,5 +13,3 @@ typedef struct {
 /* Free them even on failure. */
 bool cs_values_parse(const char *text, cs_values *values, cs_error *error);
 void cs_values_free(cs_values *values);
-
-#endif

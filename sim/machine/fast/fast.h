@@ -5,8 +5,7 @@
  *   lone_core.c   A core that is alone runs no protocol, and keeps no states.
  *   batch.c       Such a core's misses wait in a queue, and each level takes many at once.
  *   lru_stacks.c  In a sweep, one stack of lines serves many LRU caches. */
-#ifndef CS_MACHINE_FAST_FAST_H
-#define CS_MACHINE_FAST_FAST_H
+#pragma once
 
 #include "machine/engine.h"
 
@@ -66,5 +65,3 @@ CS_INLINE void cs_run_in_batch(cs_core *core, cs_batch batch, const cs_ref *ref)
     core->machine->site = batch.sites ? batch.sites[ref - batch.refs] : 0;
     cs_run_record(core, ref);
 }
-
-#endif

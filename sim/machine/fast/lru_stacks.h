@@ -3,8 +3,7 @@
  *
  * The stacks only stand in for real machines. At the end of the trace, or at the first record that
  * they cannot model, each machine is given the lines and the counts that it would have had. */
-#ifndef CS_MACHINE_FAST_LRU_STACKS_H
-#define CS_MACHINE_FAST_LRU_STACKS_H
+#pragma once
 
 #include "machine/machine.h"
 
@@ -26,5 +25,3 @@ void cs_stacks_reset_counts(cs_stacks *stacks);
 
 /* Brings every machine up to date. After this the stacks can only be freed. */
 void cs_stacks_hand_over(cs_stacks *stacks);
-
-#endif

@@ -1,6 +1,5 @@
 /* The LRU stacks of the caches that have one line size and one number of sets. */
-#ifndef CS_MACHINE_FAST_STACK_ARRAY_H
-#define CS_MACHINE_FAST_STACK_ARRAY_H
+#pragma once
 
 #include "trace/ref.h"
 
@@ -44,5 +43,3 @@ void cs_stack_array_free(cs_stack_array *array);
 /* Keeps only the accesses that changed something, and returns how many. The others would change
  * nothing in an array with more sets either. */
 size_t cs_stack_array_run(cs_stack_array *array, uint64_t *accesses, size_t count);
-
-#endif

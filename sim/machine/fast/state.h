@@ -1,6 +1,5 @@
 /* What the shortcuts keep in a machine, a core and a level. fast.h says what each shortcut is. */
-#ifndef CS_MACHINE_FAST_STATE_H
-#define CS_MACHINE_FAST_STATE_H
+#pragma once
 
 #include "cache/shadow_tags.h"
 #include "machine/inspect.h"
@@ -51,5 +50,3 @@ typedef struct {
     size_t queued;
     cs_queued_request queue[CS_QUEUE_LENGTH]; /* below the first level */
 } cs_fast_machine;
-
-#endif

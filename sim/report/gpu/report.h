@@ -1,6 +1,5 @@
 /* The results of a run on a GPU, for people and for programs. */
-#ifndef CS_REPORT_GPU_REPORT_H
-#define CS_REPORT_GPU_REPORT_H
+#pragma once
 
 #include "gpu/scheduler.h"
 #include "report/report.h"
@@ -24,5 +23,3 @@ void cs_gpu_counts_cells(const json_t *object, cs_table *table);
 json_t *cs_gpu_by_json(const cs_gpu_run *run, cs_grouping grouping);
 void cs_gpu_by_text(const json_t *rows, cs_grouping grouping, cs_text *out);
 void cs_gpu_by_csv(const json_t *rows, cs_grouping grouping, cs_text *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* The results of a sweep. They are kept as the object that --json prints, and every other form is
  * made from that, so merged shards print exactly as one sweep does. cachesim-sweep(1) lists it. */
-#ifndef CS_REPORT_SWEEP_RESULTS_H
-#define CS_REPORT_SWEEP_RESULTS_H
+#pragma once
 
 #include "config/sweep/plan.h"
 #include "report/json.h"
@@ -34,5 +33,3 @@ void cs_results_text(const json_t *results, cs_text *out);
 
 /* csv.c */
 void cs_results_csv(const json_t *results, cs_text *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* One part of a sweep, as a file. It holds that part's results, and says whose part it is. */
-#ifndef CS_REPORT_SWEEP_SHARD_H
-#define CS_REPORT_SWEEP_SHARD_H
+#pragma once
 
 #include "report/sweep/results.h"
 
@@ -46,5 +45,3 @@ json_t *cs_shards_merge(const char *const *paths, size_t count, cs_error *error)
 
 /* Writes the indices from 1 to `count` for which `chosen[index]` holds, as "1-3,7". */
 void cs_write_indices(const bool *chosen, size_t count, cs_text *out);
-
-#endif

@@ -1,7 +1,6 @@
 /* The container of a recorded trace: a header, then typed and checksummed blocks. The layout is in
  * cachesim-trace(5). */
-#ifndef CS_TRACE_RECORDED_BLOCK_H
-#define CS_TRACE_RECORDED_BLOCK_H
+#pragma once
 
 #include "base/output_file.h"
 #include "base/text.h"
@@ -54,5 +53,3 @@ static inline uint64_t cs_fold_sign(uint64_t difference) {
 static inline uint64_t cs_unfold_sign(uint64_t folded) {
     return folded >> 1 ^ (0 - (folded & 1));
 }
-
-#endif

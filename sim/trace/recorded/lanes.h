@@ -1,7 +1,6 @@
 /* A CUDA trace as ordinary references: one for each active lane, with the block as its thread.
  * The warps of a block run one after another, from barrier to barrier. */
-#ifndef CS_TRACE_RECORDED_LANES_H
-#define CS_TRACE_RECORDED_LANES_H
+#pragma once
 
 #include "trace/recorded/launches.h"
 #include "trace/recorded/references.h"
@@ -22,5 +21,3 @@ void cs_lane_decoder_free(cs_lane_decoder *decoder);
 
 /* Adds records until the buffer is full, and is true if the block may have more. */
 bool cs_decode_lanes(cs_lane_decoder *decoder, cs_block *block, cs_record_buffer *buffer);
-
-#endif

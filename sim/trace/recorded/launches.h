@@ -1,6 +1,5 @@
 /* The blocks that hold a CUDA program's launches and copies, as entries: cachesim-cuda(7). */
-#ifndef CS_TRACE_RECORDED_LAUNCHES_H
-#define CS_TRACE_RECORDED_LAUNCHES_H
+#pragma once
 
 #include "trace/recorded/warp.h"
 
@@ -106,5 +105,3 @@ static inline bool cs_next_request(cs_launch_reader *reader, cs_warp_reader *war
 
 /* "256", "16x16" or "4x4x4" */
 cs_string cs_show_sides(const uint32_t sides[3]);
-
-#endif

@@ -1,6 +1,5 @@
 /* Reads a recorded trace, as records or block by block. Its errors do not name the file. */
-#ifndef CS_TRACE_RECORDED_RECORDING_H
-#define CS_TRACE_RECORDED_RECORDING_H
+#pragma once
 
 #include "trace/recorded/references.h"
 #include "trace/recorded/symbols.h"
@@ -22,5 +21,3 @@ bool cs_recording_read(cs_recording *recording, cs_record_buffer *buffer, cs_err
 
 /* Passes over the remaining records, to reach the symbols. */
 bool cs_recording_skip(cs_recording *recording, cs_error *error);
-
-#endif

@@ -1,8 +1,7 @@
 /* Blocks of references. Writer and reader make the same guess at each one: that threads take the
  * turns that they took last, that a site is followed by the one that followed it last, and that
  * it moves by its last stride. A block holds the counts of right guesses, and the corrections. */
-#ifndef CS_TRACE_RECORDED_REFERENCES_H
-#define CS_TRACE_RECORDED_REFERENCES_H
+#pragma once
 
 #include "trace/recorded/block.h"
 #include "trace/ref.h"
@@ -33,5 +32,3 @@ typedef struct {
 bool cs_decode_references(cs_predictor *predictor, cs_block *block, cs_record_buffer *buffer);
 
 size_t cs_predictor_sites(const cs_predictor *predictor);
-
-#endif

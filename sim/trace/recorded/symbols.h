@@ -1,7 +1,6 @@
 /* What a recorded trace says about its program. A site is one place in the code at work on one
  * variable, so a reference's site is all that attribution needs. */
-#ifndef CS_TRACE_RECORDED_SYMBOLS_H
-#define CS_TRACE_RECORDED_SYMBOLS_H
+#pragma once
 
 #include "base/words.h"
 #include "trace/recorded/block.h"
@@ -73,5 +72,3 @@ bool cs_finish_recording(cs_output *output, const cs_symbols *symbols, cs_error 
 
 /* Adds the contents of a block of facts, variables, sites or texts. False for any other type. */
 bool cs_symbols_take(cs_symbols *symbols, cs_block *block);
-
-#endif

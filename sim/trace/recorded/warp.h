@@ -1,8 +1,7 @@
 /* The requests of one warp, as a string of bytes. A request is a pattern of lanes at a base
  * address. Writer and reader both guess that a pattern is followed by the one that followed it
  * last, and moves by its last stride. The layout is in cachesim-cuda(7). */
-#ifndef CS_TRACE_RECORDED_WARP_H
-#define CS_TRACE_RECORDED_WARP_H
+#pragma once
 
 #include "trace/recorded/block.h"
 
@@ -78,5 +77,3 @@ void cs_warp_reader_start(cs_warp_reader *reader, const uint8_t *bytes, size_t l
 /* False at the end, and when `reader->bytes` is malformed. */
 bool cs_read_request(cs_warp_reader *reader, const cs_pattern *patterns, size_t pattern_count,
                      cs_warp_request *request);
-
-#endif

@@ -1,6 +1,5 @@
 /* The results of one submission: for people, for programs, and as each platform wants them. */
-#ifndef GRADE_PLATFORMS_RESULTS_H
-#define GRADE_PLATFORMS_RESULTS_H
+#pragma once
 
 #include "grade/marking.h"
 #include "report/json.h"
@@ -24,5 +23,3 @@ json_t *grade_json_points(double points);
 
 /* The ids of the student whose files Gradescope has put in this folder, if it says. */
 void grade_ask_gradescope(const char *submission, cs_words *identities);
-
-#endif

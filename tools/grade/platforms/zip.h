@@ -1,6 +1,5 @@
 /* A zip archive, built in memory. Files are stored as they are, with one fixed date. */
-#ifndef GRADE_PLATFORMS_ZIP_H
-#define GRADE_PLATFORMS_ZIP_H
+#pragma once
 
 #include "base/text.h"
 
@@ -17,5 +16,3 @@ bool grade_zip_add(grade_zip *zip, const char *name, unsigned mode, const cs_tex
 
 /* Leaves the archive in `bytes`, for the caller to free. */
 void grade_zip_finish(grade_zip *zip);
-
-#endif

@@ -1,6 +1,5 @@
 /* One blank of a question: its right answers, and the spellings that count as them. */
-#ifndef GRADE_QUIZ_ANSWER_MATCH_H
-#define GRADE_QUIZ_ANSWER_MATCH_H
+#pragma once
 
 #include "base/text.h"
 #include "grade/quiz/spelling.h"
@@ -67,5 +66,3 @@ bool grade_is_right(const grade_cell *cell, const char *given, double tolerance)
 static inline bool grade_is_percentage(const grade_answer *answer) {
     return answer->measure == TUTOR_SHARE || answer->measure == TUTOR_PERCENT;
 }
-
-#endif

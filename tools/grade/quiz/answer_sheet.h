@@ -1,6 +1,5 @@
 /* A student's answer sheet: lines such as "2.tag: 0CE7" and "3.1 (R 0x40): 2 | miss". */
-#ifndef GRADE_QUIZ_ANSWER_SHEET_H
-#define GRADE_QUIZ_ANSWER_SHEET_H
+#pragma once
 
 #include "base/text.h"
 
@@ -32,5 +31,3 @@ const grade_entry *grade_find_entry(grade_answers *answers, const char *key);
 
 /* Cuts a row into its cells, in place, and gives how many it has. Only `columns` are stored. */
 size_t grade_split_row(char *row, size_t columns, const char **cells);
-
-#endif

@@ -1,6 +1,5 @@
 /* One student's questions, written out as a sheet, a key, a form to fill in, or for Moodle. */
-#ifndef GRADE_QUIZ_HANDOUTS_H
-#define GRADE_QUIZ_HANDOUTS_H
+#pragma once
 
 #include "grade/roster.h"
 #include "grade/tasks/answers.h"
@@ -30,5 +29,3 @@ void grade_write_form(const grade_handout *handout, const grade_task *task, bool
 /* moodle.c: a category for each question, which holds each student's version of it. */
 bool grade_write_moodle(const grade_assignment *assignment, const grade_roster *roster,
                         cs_text *out, cs_error *error);
-
-#endif

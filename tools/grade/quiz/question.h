@@ -1,6 +1,5 @@
 /* A question with its answers worked out, by the solvers behind split, steps and calc. */
-#ifndef GRADE_QUIZ_QUESTION_H
-#define GRADE_QUIZ_QUESTION_H
+#pragma once
 
 #include "grade/quiz/answer_match.h"
 #include "grade/yaml_fields.h"
@@ -50,5 +49,3 @@ bool grade_solve_steps(grade_posing *posing, cs_error *error);
 
 /* random_questions.c: a fixed question, of the topic that `node` asks for. */
 cs_node *grade_draw(const cs_node *node, cs_random random, cs_error *error);
-
-#endif

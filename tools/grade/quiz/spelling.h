@@ -1,6 +1,5 @@
 /* Words as students spell them. A list here has | after each of its entries. */
-#ifndef GRADE_QUIZ_SPELLING_H
-#define GRADE_QUIZ_SPELLING_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,5 +17,3 @@ bool grade_is_listed(const char *list, const char *given);
 
 /* Takes the list's words out of the text, and then any brackets that are left empty. */
 void grade_drop_listed(const char *list, char *text);
-
-#endif

@@ -1,6 +1,5 @@
 /* Deciding what students' programs must be kept from. */
-#ifndef GRADE_SANDBOX_HIDDEN_PATHS_H
-#define GRADE_SANDBOX_HIDDEN_PATHS_H
+#pragma once
 
 #include "grade/assignment.h"
 
@@ -14,5 +13,3 @@ bool grade_find_hidden_paths(grade_hidden_paths *hidden, const grade_assignment 
 
 /* The file that we are running from; empty if the system does not say. */
 grade_path grade_own_path(void);
-
-#endif

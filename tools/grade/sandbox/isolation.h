@@ -1,6 +1,5 @@
 /* The sandbox's parts that need Linux. */
-#ifndef GRADE_SANDBOX_ISOLATION_H
-#define GRADE_SANDBOX_ISOLATION_H
+#pragma once
 
 #include "grade/sandbox/sandbox.h"
 
@@ -19,5 +18,3 @@ bool grade_watch(pid_t group, const int pipes[2], const grade_limits *limits, do
 /* While any sandbox is open, a signal to stop waits until its programs and folder are gone. */
 void grade_hold_signals(void);
 void grade_release_signals(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs untrusted programs in a scratch folder, under limits. cachesim-grade(1) says what holds. */
-#ifndef GRADE_SANDBOX_SANDBOX_H
-#define GRADE_SANDBOX_SANDBOX_H
+#pragma once
 
 #include "base/host.h"
 #include "grade/files.h"
@@ -79,5 +78,3 @@ void grade_outcome_free(grade_outcome *outcome);
 static inline bool grade_succeeded(const grade_outcome *outcome) {
     return outcome->ending == GRADE_EXITED && outcome->code == 0;
 }
-
-#endif

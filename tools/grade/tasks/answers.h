@@ -1,6 +1,5 @@
 /* What quiz shares with the marking of answers. */
-#ifndef GRADE_TASKS_ANSWERS_H
-#define GRADE_TASKS_ANSWERS_H
+#pragma once
 
 #include "grade/marking.h"
 #include "grade/quiz/question.h"
@@ -18,5 +17,3 @@ cs_string grade_line_key(const grade_test *test, const grade_question *question,
  * each question in turn; it stays so if none is drawn. */
 void grade_add_to_stamp(grade_stamp *stamp, const grade_test *test, const grade_question *question);
 cs_string grade_show_stamp(grade_stamp stamp);
-
-#endif

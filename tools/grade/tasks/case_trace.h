@@ -1,7 +1,6 @@
 /* The traces that a student's simulator is given. They stay text, so that what is cut from one
  * is still in the lecturer's own spelling. */
-#ifndef GRADE_TASKS_CASE_TRACE_H
-#define GRADE_TASKS_CASE_TRACE_H
+#pragma once
 
 #include "base/random.h"
 #include "run/sources.h"
@@ -23,5 +22,3 @@ bool grade_parse_trace(const cs_text *text, const char *name, const cs_format **
 /* Runs records to the end, with misses classified. Free the simulation even on failure. */
 bool grade_simulate(const cs_config *config, cs_batch batch, const cs_observer *observer,
                     cs_simulation *simulation, cs_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a simulator task's traces make happen, and so what they can test. */
-#ifndef GRADE_TASKS_COVERAGE_H
-#define GRADE_TASKS_COVERAGE_H
+#pragma once
 
 #include "grade/assignment.h"
 #include "machine/machine.h"
@@ -26,5 +25,3 @@ const grade_coverage *grade_coverage_of(const grade_test *test);
 
 /* A line for each thing that no case of a simulator task reaches. */
 void grade_list_gaps(const grade_assignment *assignment, cs_text *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a kernel is scored by, and the reading of it from a recorded trace. */
-#ifndef GRADE_TASKS_KERNEL_SCORE_H
-#define GRADE_TASKS_KERNEL_SCORE_H
+#pragma once
 
 #include "grade/assignment.h"
 #include "grade/tasks/counter.h"
@@ -26,5 +25,3 @@ bool grade_read_metric(const grade_test *test, grade_metric *metric, cs_error *e
 /* The table quotes only the student's own `files`. */
 void grade_measure(const grade_metric *metric, const char *trace, const cs_words *files,
                    grade_reading *reading);
-
-#endif

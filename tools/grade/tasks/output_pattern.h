@@ -1,6 +1,5 @@
 /* Finding a count in a student's output: "hits: {}", "Cache {core} ... misses {}". */
-#ifndef GRADE_TASKS_OUTPUT_PATTERN_H
-#define GRADE_TASKS_OUTPUT_PATTERN_H
+#pragma once
 
 #include "base/text.h"
 
@@ -17,5 +16,3 @@ typedef struct {
 /* The number at the match that fits best. */
 bool grade_find_count(const char *pattern, unsigned core, const cs_text *output,
                       grade_sighting *found);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the tasks that run a student's code have in common. */
-#ifndef GRADE_TASKS_PROGRAM_H
-#define GRADE_TASKS_PROGRAM_H
+#pragma once
 
 #include "grade/marking.h"
 
@@ -28,5 +27,3 @@ void grade_describe_ending(const char *subject, const grade_outcome *outcome,
                            const grade_limits *limits, cs_text *out);
 
 void grade_show_command(const cs_words *command, cs_text *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Cuts lines from a trace for as long as it still shows a fault. */
-#ifndef GRADE_TASKS_SHRINK_H
-#define GRADE_TASKS_SHRINK_H
+#pragma once
 
 #include "base/text.h"
 
@@ -10,5 +9,3 @@ typedef grade_trial_outcome grade_trial(void *context, const cs_text *trace);
 /* Every line of the trace ends with a line feed, and its first `kept` lines are never cut. Unless
  * the trial gives up, no one line of what is left can be spared. */
 void grade_shrink(cs_text *trace, size_t kept, grade_trial *trial, void *context);
-
-#endif

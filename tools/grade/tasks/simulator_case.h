@@ -1,6 +1,5 @@
 /* One case of a simulator task: a trace, a machine, and the counts that are right for them. */
-#ifndef GRADE_TASKS_SIMULATOR_CASE_H
-#define GRADE_TASKS_SIMULATOR_CASE_H
+#pragma once
 
 #include "grade/tasks/case_trace.h"
 #include "grade/tasks/counter.h"
@@ -29,5 +28,3 @@ typedef struct {
 /* Fills the test's detail. */
 bool grade_read_case(grade_test *test, cs_error *error);
 void grade_case_free(void *detail);
-
-#endif

@@ -1,6 +1,5 @@
 /* Builds a CUDA program against our runtime, with nvcc or with clang. */
-#ifndef RECORD_CUDA_BUILD_H
-#define RECORD_CUDA_BUILD_H
+#pragma once
 
 #include "record/request.h"
 
@@ -17,5 +16,3 @@ bool cuda_build_program(record_request *request, unsigned capability, cuda_build
 
 /* The oldest that nvcc still compiles for. */
 enum { CUDA_LEAST_CAPABILITY = 75 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Serves the runtime calls of one CUDA program. */
-#ifndef RECORD_CUDA_SESSION_H
-#define RECORD_CUDA_SESSION_H
+#pragma once
 
 #include "record/cuda/build.h"
 #include "record/cuda/device/device.h"
@@ -74,5 +73,3 @@ const char **cuda_demangle(ptx_module *module);
 /* Asks ptxas about the PTX that came with the current question. */
 void cuda_count_registers(cuda_session *session, cs_text *report);
 uint32_t cuda_registers_in(const cs_text *report, const char *kernel);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which variable lies at an address, as the program calls, returns and allocates. */
-#ifndef RECORD_PTHREAD_ADDRESS_MAP_H
-#define RECORD_PTHREAD_ADDRESS_MAP_H
+#pragma once
 
 #include "record/pthread/names.h"
 
@@ -29,5 +28,3 @@ extent address_map_find(address_map *memory, const event *access);
 
 /* How many calls deep a thread is. */
 size_t address_map_depth(const address_map *memory, unsigned thread);
-
-#endif

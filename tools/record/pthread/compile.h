@@ -1,6 +1,5 @@
 /* Runs a C compiler so that the program reports its accesses to our runtime. */
-#ifndef RECORD_PTHREAD_COMPILE_H
-#define RECORD_PTHREAD_COMPILE_H
+#pragma once
 
 #include "base/process.h"
 #include "base/temp_folder.h"
@@ -14,5 +13,3 @@ bool is_cxx_source(const char *path);
 
 /* Whether a file holds these bytes anywhere. */
 bool file_contains(const char *path, const char *bytes, size_t length);
-
-#endif

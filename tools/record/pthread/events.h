@@ -2,8 +2,7 @@
  *
  * They share one block of memory. The runtime fills its pages of events in turn, and sends the
  * count of each over a socket; a byte comes back when that page may be used again. */
-#ifndef RECORD_PTHREAD_EVENTS_H
-#define RECORD_PTHREAD_EVENTS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -106,5 +105,3 @@ typedef struct {
 static inline uint64_t stack_top_of(unsigned thread) {
     return STACKS_AT + (thread + 1) * STACK_SPACING;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns what the program's debug information says into the variables and sites of its trace. */
-#ifndef RECORD_PTHREAD_NAMES_H
-#define RECORD_PTHREAD_NAMES_H
+#pragma once
 
 #include "base/map.h"
 #include "record/pthread/program.h"
@@ -31,5 +30,3 @@ uint32_t name_site(namer *names, uint32_t pc, uint32_t variable, unsigned kind, 
 
 /* The user's own line for a pc, as the trace names it. */
 cs_site place_of(namer *names, uint32_t pc);
-
-#endif

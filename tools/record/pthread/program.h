@@ -1,7 +1,6 @@
 /* What a built program's symbols and debug information say about its code and its data. Without
  * libdw it knows nothing. A `pc` is a return address. Strings last until the program is closed. */
-#ifndef RECORD_PTHREAD_PROGRAM_H
-#define RECORD_PTHREAD_PROGRAM_H
+#pragma once
 
 #include "record/pthread/events.h"
 #include "trace/recorded/symbols.h"
@@ -61,5 +60,3 @@ const data_object *program_sized_array(const program *built, unsigned number);
 
 /* The size of what a pointer or container of this name holds, or 0. */
 uint64_t program_element_bytes(const program *built, uint32_t pc, const char *name);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns the runtime's events into the blocks of a recorded trace. */
-#ifndef RECORD_PTHREAD_TRACER_H
-#define RECORD_PTHREAD_TRACER_H
+#pragma once
 
 #include "record/pthread/program.h"
 #include "record/request.h"
@@ -26,5 +25,3 @@ bool tracer_is_full(const tracer *trace);
 
 /* Who waits for what, or "". */
 const char *tracer_deadlock(const tracer *trace);
-
-#endif

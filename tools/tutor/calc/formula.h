@@ -1,8 +1,7 @@
 /* Formulas as the working shows them: "1 / (serial + parallel / processors)". A name may have
  * hyphens, so signs stand between blanks; x multiplies. The functions are min, max, floor, ceil,
  * sqrt and log2. The formulas are the program's own, and are never a user's text. */
-#ifndef TUTOR_CALC_FORMULA_H
-#define TUTOR_CALC_FORMULA_H
+#pragma once
 
 #include <stddef.h>
 
@@ -11,5 +10,3 @@ const char *tutor_next_name(const char *formula, size_t *length);
 
 typedef double tutor_look_up(const void *context, const char *name, size_t length);
 double tutor_evaluate(const char *formula, tutor_look_up *look_up, const void *context);
-
-#endif

@@ -1,6 +1,5 @@
 /* Calculations for people and for programs. Several are the variants of one question. */
-#ifndef TUTOR_CALC_REPORT_H
-#define TUTOR_CALC_REPORT_H
+#pragma once
 
 #include "report/json.h"
 #include "tutor/calc/solver.h"
@@ -12,5 +11,3 @@ json_t *tutor_calc_json(const tutor_calculation *list, size_t count);
 
 /* A topic's options and rules or, for NULL, the topics. */
 void tutor_list_topic(const tutor_topic *topic, const tutor_sheet *sheet);
-
-#endif

@@ -1,6 +1,5 @@
 /* The solver behind `calc`: from some of a topic's quantities, all that follow. */
-#ifndef TUTOR_CALC_SOLVER_H
-#define TUTOR_CALC_SOLVER_H
+#pragma once
 
 #include "base/text.h"
 #include "config/gpu.h"
@@ -55,5 +54,3 @@ bool tutor_rule_applies(const tutor_calculation *calculation, const tutor_rule *
 /* The rule and the numbers that gave the result which was found `place`th. */
 void tutor_show_working(const tutor_calculation *calculation, unsigned place, cs_text *rule,
                         cs_text *numbers);
-
-#endif

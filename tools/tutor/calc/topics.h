@@ -1,6 +1,5 @@
 /* The formulas of a course in parallel computing, as data for the solver in calc.c. */
-#ifndef TUTOR_CALC_TOPICS_H
-#define TUTOR_CALC_TOPICS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -60,5 +59,3 @@ typedef struct {
 } tutor_topic;
 
 extern const tutor_topic tutor_topics[];
-
-#endif

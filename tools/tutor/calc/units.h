@@ -1,6 +1,5 @@
 /* The numbers of `calc`, as questions print them: 80%, 1/3, 10 ns, 64K, 1.5 TB/s. */
-#ifndef TUTOR_CALC_UNITS_H
-#define TUTOR_CALC_UNITS_H
+#pragma once
 
 #include "base/error.h"
 #include "base/number.h"
@@ -28,5 +27,3 @@ const char *tutor_misfit(double value, tutor_measure measure);
 
 cs_string tutor_show_real(double value); /* to five figures, or in full if it is whole */
 cs_string tutor_show_measure(double value, tutor_measure measure, const tutor_scale *scale);
-
-#endif

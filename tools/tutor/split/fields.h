@@ -1,6 +1,5 @@
 /* What a solved geometry says of an address, of the tag store, and of how it was worked out. */
-#ifndef TUTOR_SPLIT_FIELDS_H
-#define TUTOR_SPLIT_FIELDS_H
+#pragma once
 
 #include "tutor/split/geometry.h"
 
@@ -41,5 +40,3 @@ typedef struct {
 } tutor_working;
 
 void tutor_work_out(const tutor_geometry *geometry, unsigned status_bits, tutor_working *working);
-
-#endif

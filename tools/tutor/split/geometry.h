@@ -1,8 +1,7 @@
 /* The solver behind `split`. A machine has six sizes, and every given is the ratio of two of them:
  * "sets" is a way over a line, "tag bits" the log of memory over a way. A ratio is determined when
  * a chain of givens joins its two sizes, and givens contradict each other when a loop disagrees. */
-#ifndef TUTOR_SPLIT_GEOMETRY_H
-#define TUTOR_SPLIT_GEOMETRY_H
+#pragma once
 
 #include "base/error.h"
 #include "tutor/amount.h"
@@ -90,5 +89,3 @@ bool tutor_is_given_width(const tutor_fact *fact);
 
 /* "any one of --line, --lines or --sets", to determine everything; empty if nothing is free. */
 cs_string tutor_what_would_settle(const tutor_geometry *geometry);
-
-#endif

@@ -1,6 +1,5 @@
 /* The answer to a question about geometry, and its two renderings. */
-#ifndef TUTOR_SPLIT_SPLIT_H
-#define TUTOR_SPLIT_SPLIT_H
+#pragma once
 
 #include "report/json.h"
 #include "tutor/radix.h"
@@ -36,5 +35,3 @@ cs_string tutor_mapping_name(const tutor_geometry *geometry);
 /* Padded to the field's width; empty if that is 0. */
 cs_string tutor_show_field(const tutor_geometry *geometry, const tutor_place *place, unsigned field,
                            unsigned base);
-
-#endif

@@ -1,6 +1,5 @@
 /* The tokens of a small piece of C. */
-#ifndef TUTOR_STEPS_C_LEXER_H
-#define TUTOR_STEPS_C_LEXER_H
+#pragma once
 
 #include "tutor/steps/sequence.h"
 
@@ -30,5 +29,3 @@ bool tutor_token_is(const tutor_token *token, const char *word);
 
 /* Fails, naming the option, the line and the token. */
 bool tutor_blame_token(const tutor_token *token, const char *advice, cs_error *error);
-
-#endif

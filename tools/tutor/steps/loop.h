@@ -1,12 +1,9 @@
 /* The references of a loop nest, from the C in which a question prints it. Scalars live in
  * registers, and each array element that the text names is one reference. */
-#ifndef TUTOR_STEPS_LOOP_H
-#define TUTOR_STEPS_LOOP_H
+#pragma once
 
 #include "tutor/steps/sequence.h"
 
 /* Adds the script's arrays to the sequence, with the references of its loop. */
 bool tutor_run_loops(const tutor_question_text *script, const cs_config *config,
                      tutor_sequence *sequence, cs_error *error);
-
-#endif

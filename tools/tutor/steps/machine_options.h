@@ -1,7 +1,6 @@
 /* From the options of `steps` to a machine. Sizes go through the solver of `split`, so that they
  * can be typed as a question gives them. */
-#ifndef TUTOR_STEPS_MACHINE_OPTIONS_H
-#define TUTOR_STEPS_MACHINE_OPTIONS_H
+#pragma once
 
 #include "tutor/options.h"
 #include "tutor/steps/sequence.h"
@@ -21,5 +20,3 @@ bool tutor_count_machines(const cli_args *args, unsigned *count, cs_error *error
 /* `first` is NULL for the first machine. The second counts addresses as it does. */
 bool tutor_ask_machine(const cli_args *args, const tutor_textbook *book, const tutor_machine *first,
                        tutor_machine *machine, cs_error *error);
-
-#endif

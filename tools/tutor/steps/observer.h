@@ -1,6 +1,5 @@
 /* Observes the machine for tutor_run_steps, and turns what it sees into steps. */
-#ifndef TUTOR_STEPS_OBSERVER_H
-#define TUTOR_STEPS_OBSERVER_H
+#pragma once
 
 #include "tutor/steps/steps.h"
 
@@ -22,5 +21,3 @@ void tutor_observer_mark_invalid(tutor_observer *observer, unsigned core, uint64
 
 /* cost.c: for the latest step. Fails if it needs a price that was not given. */
 bool tutor_set_cost(const tutor_steps *steps, tutor_step *step, cs_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* The cost model of coherence questions: a step that needs no bus costs a hit, and any other costs
  * its transactions. */
-#ifndef TUTOR_STEPS_PRICES_H
-#define TUTOR_STEPS_PRICES_H
+#pragma once
 
 #include "base/text.h"
 
@@ -29,5 +28,3 @@ bool tutor_read_prices(const char *text, tutor_prices *prices, cs_error *error);
 
 /* "hit 1, memory 90, ..." */
 void tutor_describe_prices(const tutor_prices *prices, cs_text *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Steps for people and for programs. */
-#ifndef TUTOR_STEPS_REPORT_H
-#define TUTOR_STEPS_REPORT_H
+#pragma once
 
 #include "tutor/steps/steps.h"
 #include "tutor/textbook.h"
@@ -62,5 +61,3 @@ void tutor_note_rules(const cs_config *config, bool with_protocol, const char *j
 
 /* What first sets one of two machines apart, such as "MESI" or "write-back"; else "A" or "B". */
 cs_string tutor_machine_name(const tutor_steps *machines, unsigned which);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a question says happens: references, what the caches hold first, and the names in them. */
-#ifndef TUTOR_STEPS_SEQUENCE_H
-#define TUTOR_STEPS_SEQUENCE_H
+#pragma once
 
 #include "config/machine.h"
 #include "trace/ref.h"
@@ -95,5 +94,3 @@ const tutor_symbol *tutor_symbol_at(const tutor_sequence *sequence, uint64_t add
 
 /* "u" or "a[2][5]"; empty if no symbol has this byte. */
 cs_string tutor_name_at(const tutor_sequence *sequence, uint64_t address);
-
-#endif

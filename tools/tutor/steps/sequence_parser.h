@@ -1,6 +1,5 @@
 /* The grammar of a sequence: it cuts a text into clauses, and leaves their operands unread. */
-#ifndef TUTOR_STEPS_SEQUENCE_PARSER_H
-#define TUTOR_STEPS_SEQUENCE_PARSER_H
+#pragma once
 
 #include "tutor/steps/sequence.h"
 
@@ -36,5 +35,3 @@ int tutor_processor_number(const char *word);
 
 /* Splits "8-15" or "8..15" at its mark. False, with `last` the same as `first`, for one address. */
 bool tutor_split_range(const char *operand, tutor_word *first, tutor_word *last);
-
-#endif

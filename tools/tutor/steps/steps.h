@@ -1,7 +1,6 @@
 /* A sequence run on the engine one reference at a time, with a record of each. The record is plain
  * data: tables, JSON and sentences are all made from it. */
-#ifndef TUTOR_STEPS_STEPS_H
-#define TUTOR_STEPS_STEPS_H
+#pragma once
 
 #include "report/json.h"
 #include "run/driver.h"
@@ -117,5 +116,3 @@ static inline const cs_config *tutor_config_of(const tutor_steps *steps) {
 static inline bool tutor_is_access(const tutor_step *step) {
     return step->item->action == TUTOR_BY_CORE;
 }
-
-#endif

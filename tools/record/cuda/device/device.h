@@ -1,6 +1,5 @@
 /* The GPU that a recorded program runs on: it computes, and tells a tracer. It keeps no caches. */
-#ifndef GPU_DEVICE_H
-#define GPU_DEVICE_H
+#pragma once
 
 #include "config/machine.h"
 #include "record/cuda/device/memory.h"
@@ -70,5 +69,3 @@ bool gpu_is_news(gpu_device *device, uint64_t key);
 
 /* "d_a (allocated at add.cu:20)" */
 cs_string gpu_show_region(const gpu_device *device, const gpu_region *region);
-
-#endif

@@ -1,6 +1,5 @@
 /* Device memory: what is allocated, and which bytes have been written. */
-#ifndef GPU_MEMORY_H
-#define GPU_MEMORY_H
+#pragma once
 
 #include "base/error.h"
 #include "record/cuda/runtime/protocol.h"
@@ -61,5 +60,3 @@ void gpu_mark_written(gpu_memory *memory, gpu_region *region, uint64_t address, 
 /* `first` gets the address of the first such byte, if there is one. */
 uint64_t gpu_count_unwritten(const gpu_memory *memory, const gpu_region *region, uint64_t address,
                              uint64_t bytes, uint64_t *first);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writes launches, their warps' requests and copies into a trace. The first failure is kept. */
-#ifndef GPU_TRACER_H
-#define GPU_TRACER_H
+#pragma once
 
 #include "base/map.h"
 #include "trace/recorded/launches.h"
@@ -51,5 +50,3 @@ void gpu_trace_block(gpu_tracer *tracer);
 
 void gpu_trace_work(gpu_tracer *tracer, const cs_work *work);
 void gpu_trace_outcome(gpu_tracer *tracer, const cs_outcome *outcome);
-
-#endif

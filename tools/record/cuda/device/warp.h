@@ -1,6 +1,5 @@
 /* A running launch and its warps, as the parts of the interpreter share them. */
-#ifndef GPU_WARP_H
-#define GPU_WARP_H
+#pragma once
 
 #include "record/cuda/device/device.h"
 #include "record/cuda/ptx/operations.h"
@@ -180,5 +179,3 @@ bool gpu_fault_access(gpu_culprit culprit, const cs_pattern *kind, uint64_t addr
 
 void gpu_warn_unwritten(gpu_culprit culprit, const gpu_region *region, uint64_t address,
                         unsigned size);
-
-#endif

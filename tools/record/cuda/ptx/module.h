@@ -1,6 +1,5 @@
 /* A PTX module, decoded for the interpreter. */
-#ifndef PTX_MODULE_H
-#define PTX_MODULE_H
+#pragma once
 
 #include "trace/recorded/warp.h"
 
@@ -197,5 +196,3 @@ static inline uint64_t ptx_fit(uint64_t value, ptx_type type) {
     return type.kind == 's' ? (uint64_t)((int64_t)(value << spare) >> spare)
                             : value << spare >> spare;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What instructions do. The decoder binds these by name. */
-#ifndef PTX_OPERATIONS_H
-#define PTX_OPERATIONS_H
+#pragma once
 
 #include "record/cuda/ptx/module.h"
 
@@ -28,5 +27,3 @@ ptx_quick *ptx_quick_for(const ptx_instruction *instruction, bool portable);
 ptx_executor gpu_compute, gpu_compute_with_carry, gpu_unpack, gpu_read_clock, gpu_do_nothing,
     gpu_trap, gpu_refuse, gpu_load, gpu_store, gpu_atomic, gpu_shuffle, gpu_vote, gpu_match,
     gpu_reduce, gpu_active_mask;
-
-#endif

@@ -1,7 +1,6 @@
 /* How the parts of the PTX parser call one another. The first failure is kept, and from then on
  * the text seems to have ended, so callers need few checks. */
-#ifndef PTX_PARSER_H
-#define PTX_PARSER_H
+#pragma once
 
 #include "base/map.h"
 #include "record/cuda/ptx/module.h"
@@ -128,5 +127,3 @@ ptx_operand ptx_emit_step(ptx_parser *parser, ptx_scalar *scalar, ptx_type resul
 
 /* Orders the code so that running the lanes with the lowest address first reconverges them. */
 void ptx_lay_out(ptx_parser *parser);
-
-#endif

@@ -1,6 +1,5 @@
 /* The tables that load.c makes of a program, for query.c and audit.c. */
-#ifndef RECORD_PTHREAD_DWARF_TABLES_H
-#define RECORD_PTHREAD_DWARF_TABLES_H
+#pragma once
 
 #include "base/array.h"
 #include "record/pthread/program.h"
@@ -49,5 +48,3 @@ uint64_t size_of_type_of(Dwarf_Die *die); /* 0 if it varies */
 /* Calls `visit` for each entry of the symbol table. */
 typedef void symbol_visitor(void *context, const char *name, const GElf_Sym *symbol);
 void visit_symbols(Elf *elf, symbol_visitor *visit, void *context);
-
-#endif

@@ -4,8 +4,7 @@
  * once a reference. A thread runs ahead into its own buffer until that is full or it synchronises;
  * then it waits until no other is behind it, and the buffers are merged in the order of the
  * clocks. So nothing depends on the host, yet the threads overlap in the trace. */
-#ifndef RECORD_PTHREAD_RUNTIME_H
-#define RECORD_PTHREAD_RUNTIME_H
+#pragma once
 
 #define _GNU_SOURCE
 #undef _FILE_OFFSET_BITS
@@ -189,5 +188,3 @@ static inline int rt_result(int failure) {
     }
     return failure ? -1 : 0;
 }
-
-#endif
