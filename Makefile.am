@@ -13,34 +13,36 @@ include sim/cache/prefetch/table.am
 noinst_LTLIBRARIES = libengine.la
 libengine_la_SOURCES = $(policies) $(prefetchers) \
 	sim/api.c sim/base/array.c sim/base/csv.c sim/base/encoding.c sim/base/error.c \
-	sim/base/file.c sim/base/map.c sim/base/number.c sim/base/output_file.c \
-	sim/base/process.c sim/base/string.c sim/base/temp_folder.c sim/base/text.c \
-	sim/base/thread_pool.c sim/base/words.c sim/cache/cache.c sim/cache/shadow_tags.c \
-	sim/cache/stream_buffers.c sim/cache/tag_table.c sim/coherence/directory.c \
-	sim/coherence/messages.c sim/coherence/network.c sim/coherence/protocol.c \
+	sim/base/file.c sim/base/hash_map.c sim/base/number.c sim/base/output_file.c \
+	sim/base/process.c sim/base/string.c sim/base/temp_folder.c sim/base/text_buffer.c \
+	sim/base/thread_pool.c sim/base/word_list.c sim/cache/cache.c sim/cache/shadow_tags.c \
+	sim/cache/stream_buffers.c sim/cache/tag_hash_table.c sim/coherence/directory.c \
+	sim/coherence/directory_messages.c sim/coherence/network.c sim/coherence/protocol.c \
 	sim/coherence/snoop_filter.c sim/config/builtin.c sim/config/caches.c \
-	sim/config/coherence.c sim/config/document.c sim/config/field.c sim/config/gpu.c \
-	sim/config/hierarchy.c sim/config/host.c sim/config/machine.c sim/config/node.c \
-	sim/config/override.c sim/config/protocol.c sim/config/schema.c sim/config/sweep/axis.c \
-	sim/config/sweep/plan.c sim/config/sweep/values.c sim/machine/access.c \
-	sim/machine/controller.c sim/machine/counters.c sim/machine/eviction.c \
-	sim/machine/fast/batch.c sim/machine/fast/eligibility.c sim/machine/fast/filter.c \
-	sim/machine/fast/lone_core.c sim/machine/fast/lru_stacks.c sim/machine/fast/stack_array.c \
-	sim/machine/inclusion.c sim/machine/inspect.c sim/machine/machine.c \
-	sim/machine/maintenance.c sim/machine/prefetch.c sim/machine/reference.c \
-	sim/machine/transaction.c sim/machine/victim_cache.c sim/observe/attribution.c \
-	sim/observe/contention.c sim/observe/miss_classes.c sim/observe/sharing.c \
-	sim/observe/timeline.c sim/observe/value_check.c sim/observe/versions.c sim/run/driver.c \
-	sim/run/many_machines.c sim/run/model_check.c sim/run/opt_pass.c sim/run/reuse.c \
-	sim/run/sources.c sim/trace/chunker.c sim/trace/codec.c sim/trace/decode.c \
-	sim/trace/decode_avx2.c sim/trace/detect.c sim/trace/format.c sim/trace/formats/art.c \
-	sim/trace/formats/champsim.c sim/trace/formats/csv.c sim/trace/formats/din.c \
-	sim/trace/formats/jhu.c sim/trace/formats/lackey.c sim/trace/formats/plain.c \
-	sim/trace/formats/side.c sim/trace/line.c sim/trace/pipeline.c sim/trace/reader.c \
-	sim/trace/recorded/block.c sim/trace/recorded/lanes.c sim/trace/recorded/launches.c \
-	sim/trace/recorded/recording.c sim/trace/recorded/references.c \
-	sim/trace/recorded/symbols.c sim/trace/recorded/warp.c sim/trace/source.c \
-	sim/trace/statistics.c sim/trace/stream.c sim/trace/window.c
+	sim/config/coherence.c sim/config/field_table.c sim/config/gpu.c sim/config/hierarchy.c \
+	sim/config/host_caches.c sim/config/machine.c sim/config/override.c \
+	sim/config/protocol_table.c sim/config/schema.c sim/config/sweep/axis.c \
+	sim/config/sweep/plan.c sim/config/sweep/values.c sim/config/yaml_parser.c \
+	sim/config/yaml_tree.c sim/machine/access.c sim/machine/coherence_controller.c \
+	sim/machine/coherence_transaction.c sim/machine/counters.c sim/machine/eviction.c \
+	sim/machine/fast/batched_misses.c sim/machine/fast/eligibility.c \
+	sim/machine/fast/hit_filter.c sim/machine/fast/lru_stack_array.c \
+	sim/machine/fast/lru_stacks.c sim/machine/fast/single_core.c sim/machine/inclusion.c \
+	sim/machine/inspect.c sim/machine/machine.c sim/machine/maintenance.c \
+	sim/machine/prefetch.c sim/machine/reference.c sim/machine/victim_cache.c \
+	sim/observe/attribution.c sim/observe/contended_lines.c sim/observe/data_versions.c \
+	sim/observe/miss_classes.c sim/observe/sharing_classes.c sim/observe/timeline.c \
+	sim/observe/value_check.c sim/run/driver.c sim/run/many_machines.c sim/run/model_check.c \
+	sim/run/one_machine.c sim/run/opt_pass.c sim/run/reuse_distance.c sim/trace/byte_source.c \
+	sim/trace/chunker.c sim/trace/compression.c sim/trace/decode.c sim/trace/decode_avx2.c \
+	sim/trace/detect.c sim/trace/format.c sim/trace/formats/art.c sim/trace/formats/champsim.c \
+	sim/trace/formats/csv.c sim/trace/formats/din.c sim/trace/formats/jhu.c \
+	sim/trace/formats/lackey.c sim/trace/formats/plain.c sim/trace/formats/side.c \
+	sim/trace/line_parser.c sim/trace/merged_traces.c sim/trace/read_ahead.c \
+	sim/trace/reader.c sim/trace/recorded/container.c sim/trace/recorded/cuda_as_references.c \
+	sim/trace/recorded/cuda_launches.c sim/trace/recorded/reader.c \
+	sim/trace/recorded/reference_encoding.c sim/trace/recorded/symbols.c \
+	sim/trace/recorded/warp_encoding.c sim/trace/statistics.c sim/trace/warmup_and_limit.c
 nodist_libengine_la_SOURCES = builtin_files.c policy_table.c prefetcher_table.c
 libengine_la_LIBADD = $(YAML_LIBS) $(ZLIB_LIBS) $(CODEC_LIBS) -lm
 
@@ -58,25 +60,26 @@ pkgconfig_DATA = cachesim.pc
 # The rest, but for the commands' own files.
 noinst_LIBRARIES = libtools.a
 libtools_a_SOURCES = \
-	sim/gpu/coalescer.c sim/gpu/memory.c sim/gpu/occupancy.c sim/gpu/scheduler.c \
-	sim/report/attribution.c sim/report/coherence_text.c sim/report/contention.c \
-	sim/report/contents.c sim/report/csv.c sim/report/describe.c sim/report/gpu/advice.c \
+	sim/gpu/coalescer.c sim/gpu/occupancy.c sim/gpu/scheduler.c sim/gpu/warp_request.c \
+	sim/report/attribution.c sim/report/cache_contents.c sim/report/coherence_text.c \
+	sim/report/contended_lines.c sim/report/csv.c sim/report/gpu/advice.c \
 	sim/report/gpu/attribution.c sim/report/gpu/result.c sim/report/gpu/text.c \
-	sim/report/json.c sim/report/result.c sim/report/reuse.c sim/report/sites.c \
-	sim/report/sweep/csv.c sim/report/sweep/results.c sim/report/sweep/shard.c \
-	sim/report/sweep/text.c sim/report/table.c sim/report/text.c tools/cli/console.c \
-	tools/cli/inputs.c tools/cli/options.c tools/sweep/slurm.c tools/sweep/sweep.c \
-	tools/tutor/amount.c tools/tutor/calc/formula.c tools/tutor/calc/givens.c \
+	sim/report/json.c sim/report/result.c sim/report/reuse.c sim/report/run_description.c \
+	sim/report/site_totals.c sim/report/sweep/csv.c sim/report/sweep/results.c \
+	sim/report/sweep/shard.c sim/report/sweep/text.c sim/report/table.c sim/report/text.c \
+	tools/cli/console.c tools/cli/inputs.c tools/cli/options.c tools/sweep/runner.c \
+	tools/sweep/slurm.c tools/tutor/calc/formula.c tools/tutor/calc/givens.c \
 	tools/tutor/calc/report.c tools/tutor/calc/solver.c tools/tutor/calc/topics.c \
-	tools/tutor/calc/units.c tools/tutor/options.c tools/tutor/radix.c \
-	tools/tutor/split/fields.c tools/tutor/split/geometry.c tools/tutor/split/json.c \
-	tools/tutor/split/text.c tools/tutor/steps/c_lexer.c tools/tutor/steps/cost.c \
-	tools/tutor/steps/explanation.c tools/tutor/steps/json.c tools/tutor/steps/labels.c \
-	tools/tutor/steps/loop.c tools/tutor/steps/machine_options.c tools/tutor/steps/observer.c \
-	tools/tutor/steps/prices.c tools/tutor/steps/sequence.c \
-	tools/tutor/steps/sequence_parser.c tools/tutor/steps/sequence_resolver.c \
+	tools/tutor/calc/units.c tools/tutor/exact_sizes.c tools/tutor/options.c \
+	tools/tutor/radix.c tools/tutor/split/address_fields.c tools/tutor/split/geometry.c \
+	tools/tutor/split/json.c tools/tutor/split/text.c tools/tutor/steps/c_lexer.c \
+	tools/tutor/steps/cost_model.c tools/tutor/steps/explanation.c tools/tutor/steps/json.c \
+	tools/tutor/steps/labels.c tools/tutor/steps/loop_interpreter.c \
+	tools/tutor/steps/machine_options.c tools/tutor/steps/observer.c \
+	tools/tutor/steps/sequence.c tools/tutor/steps/sequence_parser.c \
+	tools/tutor/steps/sequence_resolver.c tools/tutor/steps/step_cost.c \
 	tools/tutor/steps/steps.c tools/tutor/steps/summary.c tools/tutor/steps/table.c \
-	tools/tutor/textbook.c tools/tutor/worksheet.c
+	tools/tutor/textbook_conventions.c tools/tutor/worksheet.c
 nodist_libtools_a_SOURCES =
 internals = libtools.a libengine.la $(JANSSON_LIBS) $(LIBDW_LIBS)
 

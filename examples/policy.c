@@ -1,6 +1,9 @@
 /* A replacement policy of one's own, set against LRU on a trace of any format.
+ * Install cachesim, as libcachesim(3) says, and try a loop that is too long for its set:
  *
- *     cc policy.c $(pkg-config --cflags --libs cachesim) && ./a.out 2way.yaml trace.gz
+ *     cc policy.c $(pkg-config --cflags --libs cachesim)
+ *     for i in $(seq 10); do printf 'r %s\n' 0 100000 200000; done >loop.txt
+ *     ./a.out 2way.yaml loop.txt        # LRU misses 30 times, and LIP 21
  *
  * The policy is LIP (Qureshi and others, ISCA 2007): a new line is the next victim until it is used
  * again, so a scan cannot drive out the lines that are in use. */

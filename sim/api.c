@@ -1,9 +1,9 @@
 /* The public face of the library: cachesim.h, on top of the driver. */
 #include "config.h"
 #include "config/builtin.h"
-#include "config/document.h"
 #include "config/override.h"
-#include "run/sources.h"
+#include "config/yaml_parser.h"
+#include "run/one_machine.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "base/file.h"
-#include "config/document.h"
+#include "config/yaml_parser.h"
 #include "trace/decode.h"
 
 #include <stdlib.h>

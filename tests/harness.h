@@ -1,9 +1,9 @@
 /* What the unit tests share. A file ends with SUITE(name, its tests), and needs no other list. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 #include "machine/engine.h"
-#include "run/sources.h"
+#include "run/one_machine.h"
 
 #include <check.h>
 

@@ -1,7 +1,7 @@
 /* Where a user's bytes become text: UTF-8, UTF-16 or Latin-1, with any system's line ends. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 #define CS_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define CS_NO_BREAK_SPACE "\xC2\xA0"

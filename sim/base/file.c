@@ -1,6 +1,6 @@
 #include "base/file.h"
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "base/number.h"
 
-#include "base/words.h"
+#include "base/word_list.h"
 
 #include <ctype.h>
 #include <inttypes.h>

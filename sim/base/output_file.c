@@ -1,7 +1,7 @@
 #include "base/output_file.h"
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 #include <errno.h>
 #include <fcntl.h>

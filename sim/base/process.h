@@ -1,8 +1,8 @@
 /* Starts other programs, from a list of words and never through a shell. */
 #pragma once
 
-#include "base/text.h"
-#include "base/words.h"
+#include "base/text_buffer.h"
+#include "base/word_list.h"
 
 #include <sys/types.h>
 

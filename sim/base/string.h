@@ -1,5 +1,5 @@
 /* A short string that is passed by value, so that a call can be an argument of printf. What does
- * not fit is cut off; for text of any length, see text.h. */
+ * not fit is cut off; for text of any length, see text_buffer.h. */
 #pragma once
 
 #include "base/bits.h"

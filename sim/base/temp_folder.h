@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/words.h"
+#include "base/word_list.h"
 
 /* Start it as {0}. */
 typedef struct {

@@ -9,7 +9,7 @@
 #include "cache/partial_tags.h"
 #include "cache/replacement/packed.h"
 #include "cache/replacement/policy.h"
-#include "cache/tag_table.h"
+#include "cache/tag_hash_table.h"
 
 /* A line's status is its protocol state and this bit. */
 enum { CS_DIRTY = 0x80, CS_STATE_MASK = 0x7F };
@@ -57,7 +57,7 @@ typedef struct {
     cs_sectors *sectors; /* optional */
     uint8_t *writers;    /* optional: the core that made each line dirty */
 
-    /* Optional, for machine/fast/filter.c, which fills it. Any change to a set clears its two. */
+    /* Optional; machine/fast/hit_filter.c fills it. Any change to a set clears its two. */
     uint64_t *recent;
 } cs_cache;
 

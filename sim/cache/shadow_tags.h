@@ -2,7 +2,7 @@
  * policy, and the lines that the real one has ever been asked for. */
 #pragma once
 
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "cache/cache.h"
 #include "cache/replacement/queue.h"
 

@@ -2,7 +2,7 @@
  * reaches only the cores that the entry lists, which may be more than have the line. */
 #pragma once
 
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "coherence/core_set.h"
 #include "coherence/protocol.h"
 

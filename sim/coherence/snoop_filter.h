@@ -2,7 +2,7 @@
  * command; asking only those that would react gives the same result, on any number of cores. */
 #pragma once
 
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "coherence/core_set.h"
 #include "coherence/protocol.h"
 

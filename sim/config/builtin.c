@@ -1,8 +1,8 @@
 #include "config/builtin.h"
 
-#include "base/text.h"
-#include "base/words.h"
-#include "config/document.h"
+#include "base/text_buffer.h"
+#include "base/word_list.h"
+#include "config/yaml_parser.h"
 
 #include <errno.h>
 #include <strings.h>

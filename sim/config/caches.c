@@ -1,6 +1,6 @@
 /* One entry of `caches`: its defaults, and the checks that concern it alone. */
 #include "base/number.h"
-#include "base/text.h"
+#include "base/text_buffer.h"
 #include "config/sections.h"
 
 #include <ctype.h>

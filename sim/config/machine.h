@@ -6,7 +6,7 @@
 #include "coherence/directory.h"
 #include "coherence/network.h"
 #include "config/gpu.h"
-#include "config/protocol.h"
+#include "config/protocol_table.h"
 
 enum {
     CS_CONFIG_VERSION = 1,

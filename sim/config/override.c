@@ -1,9 +1,9 @@
 #include "config/override.h"
 
-#include "base/words.h"
+#include "base/word_list.h"
 #include "config/builtin.h"
-#include "config/document.h"
 #include "config/sections.h"
+#include "config/yaml_parser.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 /* Changing one key of a config's tree, as --set does. */
 #pragma once
 
-#include "config/node.h"
+#include "config/yaml_tree.h"
 
 /* The tree of a config, by its name. NULL gives one cache, L1, with nothing else said. */
 cs_node *cs_config_tree(const char *name, cs_error *error);

@@ -1,7 +1,7 @@
 /* What one warp request touches: sectors and lines, or the banks of shared memory. */
 #pragma once
 
-#include "trace/recorded/warp.h"
+#include "trace/recorded/warp_encoding.h"
 
 enum { CS_GPU_SECTOR = 32, CS_GPU_LINE = 128, CS_BANKS = 32, CS_BANK_BYTES = 4 };
 

@@ -1,7 +1,7 @@
 /* Every counter of the GPU, declared once. cachesim-cuda(7) gives their meanings. */
 #pragma once
 
-#include "trace/recorded/launches.h"
+#include "trace/recorded/cuda_launches.h"
 
 /* The offsets below find the members of these groups, which come in the order of cs_warp_action. */
 #define CS_CACHED_GROUP(X, PREFIX, name)                                                           \

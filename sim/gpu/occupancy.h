@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/gpu.h"
-#include "trace/recorded/launches.h"
+#include "trace/recorded/cuda_launches.h"
 
 typedef enum {
     CS_LIMIT_WARPS,

@@ -1,9 +1,9 @@
 /* Runs a CUDA trace on a GPU: blocks go to SMs as they have room, and resident warps take turns. */
 #pragma once
 
-#include "gpu/memory.h"
 #include "gpu/occupancy.h"
-#include "trace/stream.h"
+#include "gpu/warp_request.h"
+#include "trace/merged_traces.h"
 
 typedef struct {
     cs_launch launch;

@@ -3,7 +3,7 @@
 
 #include "config/machine.h"
 #include "gpu/coalescer.h"
-#include "trace/recorded/launches.h"
+#include "trace/recorded/cuda_launches.h"
 
 enum { CS_LAUNCH_NANOSECONDS = 3000, CS_COPY_NANOSECONDS = 2000, CS_EVENT_NANOSECONDS = 500 };
 enum { CS_HOST_GIGABYTES_A_SECOND = 12 };

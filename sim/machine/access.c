@@ -5,14 +5,15 @@
  *  2. A hit tells the replacement policy, and no lower level.
  *  3. A miss that allocates takes the lowest empty way, or else the policy's victim's. A write miss
  *     that does not allocate changes nothing here, and goes down.
- *  4. The fill goes down as a read, or as a fetch for a fetch. A write-back or a write-through
- * store goes down as a write. The next level treats each as an access like any other.
+ *  4. The fill goes down as a read, or as a fetch for a fetch. A write-back or a write-through goes
+ *     down as a write. The next level treats each as an access like any other.
  *  5. A dirty victim goes down before the fill; under fill-first, after the fill and the store.
  *  6. The core waits for its fills, and for writes only if there is no write buffer.
  *
- * Everything else is a step with a file of its own: coherence (controller.c), inclusion.c,
- * victim_cache.c and prefetch.c. Under a protocol a new slot has no state until the demand is
- * resolved: at the private cache that hits, or where the fill crosses to the bus. */
+ * Everything else is a step with a file of its own: coherence_controller.c, inclusion.c,
+ * victim_cache.c and prefetch.c. The protocol is asked once for each demand, which resolves it: at
+ * the private cache that hits, or where the fill crosses to the bus. Until then a new slot has no
+ * state. */
 #include "machine/traffic.h"
 
 /* Under opt, each access learns when its line is next wanted. */
@@ -40,7 +41,7 @@ CS_INLINE cs_lookup look_up(cs_level *level, const cs_request *request) {
     return found;
 }
 
-/* A protocol that leaves the line clean clears the bit as it resolves the demand. */
+/* If the protocol then leaves the line in a clean state, it clears the dirty bit again. */
 CS_INLINE void store(cs_level *level, const cs_request *request, uint32_t slot) {
     CS_EMIT(level->machine, .type = CS_EVENT_STORE, .core = level->core, .level = level,
             .request = request);
@@ -126,7 +127,7 @@ CS_INLINE bool covers(const cs_level *level, const cs_request *request, const cs
            (request->kind == CACHESIM_WRITE || request->purpose == CS_RESERVATION);
 }
 
-/* An exclusive cache swaps: the victim must not push out the line that it makes room for. */
+/* An exclusive cache below gives up the wanted line first, or else our victim might evict it. */
 CS_INLINE bool evicts_last(const cs_level *level) {
     return level->machine->config.conventions.miss_order == CS_FILL_FIRST || level->exclusive_below;
 }

@@ -179,7 +179,7 @@ void cs_maintain(cs_core *core, const cs_ref *record);
 /* Writes back and empties a core's private caches. */
 void cs_flush_private(cs_core *core);
 
-/* controller.c */
+/* coherence_controller.c */
 
 /* The state of a line in a core's private caches; `copy`, if given, is set to one that has it. */
 unsigned cs_coherence_state(const cs_core *core, uint64_t line, cs_level **copy);
@@ -220,7 +220,7 @@ CS_INLINE const cs_transition *cs_transition_for(cs_core *core, uint64_t line, u
 /* Lists the lines of every core in a new snoop filter. */
 void cs_rebuild_snoop_filter(cs_machine *machine);
 
-/* transaction.c */
+/* coherence_transaction.c */
 
 /* All that one demand does on the bus or the directory. */
 typedef struct {

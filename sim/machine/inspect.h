@@ -2,7 +2,7 @@
  * index in the config. Counters are up to date once the machine is settled or finished. */
 #pragma once
 
-#include "coherence/messages.h"
+#include "coherence/directory_messages.h"
 #include "machine/counters.h"
 
 typedef struct cs_machine cs_machine;

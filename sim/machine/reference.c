@@ -42,7 +42,7 @@ static void run_demand(cs_level *level, unsigned kind, uint64_t address, uint64_
     run_request(level, &request, is_first, !cs_is_uncached(level->machine, address));
 }
 
-/* Every address that a cache sees passes here, and lies within one line. */
+/* The bytes lie within one line. On the general path, every address comes through here. */
 CS_INLINE void access_line(cs_level *level, unsigned kind, uint64_t address, uint64_t size,
                            bool is_first) {
     if (!level->core->fast.batches || !cs_batch_access(level, kind, address, size)) {

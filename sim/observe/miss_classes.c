@@ -1,7 +1,7 @@
 #include "observe/miss_classes.h"
 
 #include "machine/engine.h"
-#include "observe/sharing.h"
+#include "observe/sharing_classes.h"
 
 struct cs_classifier {
     cs_machine *machine;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "observe/versions.h"
+#include "observe/data_versions.h"
 
 enum { CS_KEPT_VIOLATIONS = 10 };
 

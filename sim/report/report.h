@@ -2,9 +2,9 @@
  * JSON is that tree, and text, CSV and pages are made from it. */
 #pragma once
 
-#include "report/sites.h"
+#include "report/site_totals.h"
 #include "run/driver.h"
-#include "trace/stream.h"
+#include "trace/merged_traces.h"
 
 typedef struct {
     json_t *tree; /* NULL if memory ran out */
@@ -37,7 +37,7 @@ void cs_coherence_text(const cs_result *result, cs_text *out);
 void cs_check_text(const cs_result *result, cs_text *out);
 void cs_result_csv(const cs_result *result, cs_text *out);
 
-/* describe.c */
+/* run_description.c */
 void cs_describe_traces(const cs_stream *stream, cs_text *out);
 void cs_describe_machine(const cs_config *config, unsigned cores, cs_text *out);
 json_t *cs_traces_json(const cs_stream *stream);
@@ -51,10 +51,10 @@ json_t *cs_by_json(const cs_simulation *simulation, const cs_symbols *symbols,
                    cs_grouping grouping);
 void cs_by_text(const cs_result *result, cs_grouping grouping, cs_table_style style, cs_text *out);
 
-/* contention.c: --sharing */
+/* contended_lines.c: --sharing */
 void cs_add_sharing(cs_result *result, const cs_contention *contention, const cs_symbols *symbols);
 void cs_sharing_text(const cs_result *result, cs_text *out);
 
-/* contents.c: the lines in every cache. There can be millions, so the table needs no tree. */
+/* cache_contents.c: the lines in every cache. There can be millions, so the table needs no tree. */
 void cs_contents_text(const cs_machine *machine, cs_text *out);
 json_t *cs_contents_json(const cs_machine *machine);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/json.h"
-#include "run/reuse.h"
+#include "run/reuse_distance.h"
 
 typedef struct {
     uint64_t lines, misses;

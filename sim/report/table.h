@@ -1,7 +1,7 @@
 /* A table, written as aligned text, CSV, Markdown or LaTeX. Cells stay text in each. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 typedef enum { CS_AS_TEXT, CS_AS_CSV, CS_AS_MARKDOWN, CS_AS_LATEX } cs_table_style;
 

@@ -10,17 +10,17 @@
  *     }
  *     cs_simulation_free(&run);
  *
- * run/sources.h has that loop for traces and for arrays. Within a pass, records go through the
+ * run/one_machine.h has that loop for traces and for arrays. Within a pass, records go through the
  * window of --warmup and --limit, and then to the machine. */
 #pragma once
 
 #include "observe/attribution.h"
-#include "observe/contention.h"
+#include "observe/contended_lines.h"
 #include "observe/miss_classes.h"
 #include "observe/timeline.h"
 #include "observe/value_check.h"
 #include "run/opt_pass.h"
-#include "trace/window.h"
+#include "trace/warmup_and_limit.h"
 
 typedef struct {
     bool classify, check;

@@ -1,7 +1,7 @@
 /* Many machines on one reading of a stream. Each ends exactly as cs_run_stream would leave it. */
 #pragma once
 
-#include "run/sources.h"
+#include "run/one_machine.h"
 
 /* Start it as {.config = ...}. Free the simulation afterwards, even on failure. */
 typedef struct {

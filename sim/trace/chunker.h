@@ -1,8 +1,8 @@
 /* Cuts a source into blocks of whole lines or whole binary records. */
 #pragma once
 
+#include "trace/byte_source.h"
 #include "trace/decode.h"
-#include "trace/source.h"
 
 enum {
     CS_CHUNK_BYTES = 1 << 17,

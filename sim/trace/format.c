@@ -1,6 +1,6 @@
 #include "trace/format.h"
 
-#include "base/words.h"
+#include "base/word_list.h"
 
 const cs_format *const cs_formats[] = {
     &cs_plain_format, &cs_lackey_format, &cs_nus_format, &cs_din_format,      &cs_jhu_format,

@@ -1,7 +1,7 @@
 /* The trace formats. Each has a file under formats/, and a row in format.c. */
 #pragma once
 
-#include "trace/line.h"
+#include "trace/line_parser.h"
 
 enum { CS_MAX_LINE_BYTES = 4096 };
 

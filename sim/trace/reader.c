@@ -2,7 +2,7 @@
 
 #include "trace/chunker.h"
 #include "trace/detect.h"
-#include "trace/pipeline.h"
+#include "trace/read_ahead.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/format.h"
-#include "trace/recorded/recording.h"
+#include "trace/recorded/reader.h"
 
 typedef struct cs_reader cs_reader;
 

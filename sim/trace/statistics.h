@@ -1,7 +1,7 @@
 /* What a trace holds: its records by kind, its threads, and the memory that it touches. */
 #pragma once
 
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "trace/ref.h"
 
 enum { CS_STATISTICS_LINE_BYTES = 64 };

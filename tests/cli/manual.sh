@@ -29,6 +29,11 @@ test_every_key_is_in_the_manual() {
     echo 'r 0' | json '.config | [paths[] | strings] | unique[]' | documented "$top/man/cachesim-config.5"
 }
 
+test_every_policy_and_prefetcher_is_in_the_manual() {
+    find "$top"/sim/cache/{replacement,prefetch} -name '*.c' | sed 's|.*/||; s/\.c$//; s/_/-/g' |
+        documented "$top/man/cachesim-config.5"
+}
+
 test_every_counter_is_in_the_manual() {
     echo 'r 0' | json '.caches.L1 + .cores[0] + .memory | del(.cores, .banks) | keys[]' --classify |
         documented "$top/man/cachesim-counting.7"

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "config.h"
 #include "config/builtin.h"
-#include "config/document.h"
+#include "config/yaml_parser.h"
 #include "grade/quiz/answer_match.h"
 #include "grade/quiz/answer_sheet.h"
 #include "grade/roster.h"
@@ -11,7 +11,7 @@
 #include "record/cuda/ptx/module.h"
 #include "report/gpu/report.h"
 #include "run/model_check.h"
-#include "run/sources.h"
+#include "run/one_machine.h"
 #include "tutor/steps/steps.h"
 
 #include <stdio.h>

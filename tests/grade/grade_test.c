@@ -1,7 +1,7 @@
 #include "grade/quiz/answer_match.h"
 #include "grade/roster.h"
 #include "grade/tasks/output_pattern.h"
-#include "grade/tasks/shrink.h"
+#include "grade/tasks/shrink_trace.h"
 #include "harness.h"
 
 START_TEST(equivalent_spellings_count) {

@@ -1,7 +1,7 @@
 /* The solver against two plain models: linear algebra on logarithms says what the givens determine,
  * and a search of all small machines says whether anything else would fit them. */
 #include "harness.h"
-#include "tutor/split/fields.h"
+#include "tutor/split/address_fields.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "base/words.h"
+#include "base/word_list.h"
 #include "cachesim/commands.h"
 #include "cli/console.h"
 #include "config/builtin.h"

@@ -1,6 +1,6 @@
 /* The `cc` command, which stands in for the compiler in a user's own build. */
 #include "cachesim/commands.h"
-#include "record/child.h"
+#include "record/child_process.h"
 #include "record/pthread/compile.h"
 #include "record/supervisor.h"
 

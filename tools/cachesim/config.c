@@ -1,6 +1,6 @@
 #include "cachesim/commands.h"
 #include "config/builtin.h"
-#include "config/host.h"
+#include "config/host_caches.h"
 
 static const cli_option config_options[] = {
     {"host", 0, NULL, "describe this computer's caches, or those of a CPU's sysfs FOLDER"},

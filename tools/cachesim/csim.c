@@ -1,9 +1,9 @@
 /* The `csim` command, which counts and prints as the CS:APP cache lab's reference program does. */
 #include "cachesim/commands.h"
 #include "cli/console.h"
-#include "config/document.h"
+#include "config/yaml_parser.h"
 #include "grade/tasks/case_trace.h"
-#include "grade/text.h"
+#include "grade/text_cleanup.h"
 #include "trace/decode.h"
 
 #include <inttypes.h>

@@ -2,11 +2,11 @@
 #include "base/thread_pool.h"
 #include "cachesim/commands.h"
 #include "cli/console.h"
+#include "grade/assignment_warnings.h"
 #include "grade/gradebook.h"
-#include "grade/platforms/bundle.h"
+#include "grade/platforms/gradescope_bundle.h"
 #include "grade/sandbox/hidden_paths.h"
-#include "grade/tasks/coverage.h"
-#include "grade/warnings.h"
+#include "grade/tasks/trace_coverage.h"
 
 static const cli_option grade_options[] = {
     {"json", 0, NULL, "write JSON"},

@@ -1,5 +1,5 @@
 #include "base/file.h"
-#include "base/words.h"
+#include "base/word_list.h"
 #include "cachesim/commands.h"
 #include "config.h"
 #include "trace/format.h"

@@ -1,8 +1,8 @@
 /* The `quiz` command. */
 #include "cachesim/commands.h"
 #include "cli/console.h"
+#include "grade/assignment_warnings.h"
 #include "grade/quiz/handouts.h"
-#include "grade/warnings.h"
 
 #include <stdio.h>
 

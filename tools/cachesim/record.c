@@ -1,6 +1,6 @@
 #include "record/record.h"
 #include "cachesim/commands.h"
-#include "record/bundled.h"
+#include "record/bundled_files.h"
 
 static int show(const cli_args *args, cs_text *out, cs_error *error) {
     const cs_builtin_file *kernel =

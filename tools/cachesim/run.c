@@ -2,7 +2,7 @@
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "page/page.h"
-#include "run/sources.h"
+#include "run/one_machine.h"
 
 static const cli_option run_options[] = {
     {"by", 0, "variable|source", "count a recorded program's misses by these"},

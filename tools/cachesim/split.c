@@ -1,5 +1,5 @@
 #include "tutor/split/split.h"
-#include "base/words.h"
+#include "base/word_list.h"
 #include "cachesim/commands.h"
 #include "tutor/options.h"
 

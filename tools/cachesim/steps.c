@@ -1,8 +1,8 @@
-#include "base/words.h"
+#include "base/word_list.h"
 #include "cachesim/commands.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
-#include "page/replay.h"
+#include "page/steps_replay.h"
 #include "tutor/steps/machine_options.h"
 #include "tutor/steps/report.h"
 

@@ -1,10 +1,10 @@
 /* cachesim sweep, and the comparison that several -c make of cachesim run. */
-#include "sweep/sweep.h"
-#include "base/words.h"
+#include "base/word_list.h"
 #include "cachesim/commands.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "page/page.h"
+#include "sweep/runner.h"
 
 static const cli_option vary_options[] = {
     {"vary", 0, "KEY=VALUES", "try each: L1.ways=1,2,4, L1.size=1K..64K, seed=1..9+1"},

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "trace/stream.h"
+#include "trace/merged_traces.h"
 
 void cli_note(const char *format, ...) CS_PRINTF(1, 2);
 

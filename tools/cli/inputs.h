@@ -3,7 +3,7 @@
 
 #include "cli/options.h"
 #include "run/driver.h"
-#include "trace/stream.h"
+#include "trace/merged_traces.h"
 
 extern const cli_option cli_config_options[], cli_machine_options[], cli_trace_options[],
     cli_simulation_options[];

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 
 #include "base/number.h"
-#include "base/words.h"
+#include "base/word_list.h"
 
 enum { MAX_OPTIONS = 96, HELP_COLUMN = 26 };
 

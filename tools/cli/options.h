@@ -1,7 +1,7 @@
 /* The command line. Names must be typed in full, so a new option can never break a script. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 enum { CLI_DONE = 0, CLI_NO = 1, CLI_FAILED = 2, CLI_MAX_OPTION_GROUPS = 6 };
 

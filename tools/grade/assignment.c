@@ -1,7 +1,7 @@
 #include "grade/assignment.h"
 
-#include "config/document.h"
-#include "grade/text.h"
+#include "config/yaml_parser.h"
+#include "grade/text_cleanup.h"
 
 #include <stdio.h>
 #include <strings.h>

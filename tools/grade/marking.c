@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "grade/submissions.h"
-#include "grade/text.h"
+#include "grade/text_cleanup.h"
 
 #include <math.h>
 

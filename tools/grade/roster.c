@@ -1,8 +1,8 @@
 #include "grade/roster.h"
 
 #include "base/csv.h"
-#include "base/words.h"
-#include "grade/text.h"
+#include "base/word_list.h"
+#include "grade/text_cleanup.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The students of a class, from a list or from a spreadsheet's CSV. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 enum { GRADE_MOST_STUDENTS = 10000, GRADE_MOST_ROSTER_BYTES = 1 << 23 };
 

@@ -1,5 +1,5 @@
 /* Colours are attributes, which every program that reads SVG knows; a page restyles the classes. */
-#include "page/axis.h"
+#include "page/chart_axis.h"
 #include "report/sweep/results.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "page/page.h"
 
-#include "base/words.h"
+#include "base/word_list.h"
 #include "cli/console.h"
 #include "config/builtin.h"
 

@@ -42,7 +42,7 @@ void page_fit(json_t *array, size_t room);
 /* The same for the lists of a run's JSON that grow with its machine and its traces. */
 void page_fit_run(json_t *run);
 
-/* program.c: adds "by_source", "by_variable" and the "sources" that they name. Takes the lists. */
+/* annotated_source.c: takes the lists, and adds "by_source", "by_variable" and "sources". */
 void page_add_program(json_t **data, const cs_symbols *symbols, json_t *by_source,
                       json_t *by_variable);
 

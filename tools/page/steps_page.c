@@ -1,5 +1,5 @@
 /* The page of `cachesim steps`. */
-#include "page/replay.h"
+#include "page/steps_replay.h"
 #include "tutor/steps/report.h"
 
 enum { STEP_ROOM = 3600 * PAGE_KB };

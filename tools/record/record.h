@@ -1,7 +1,7 @@
 /* Sorts out the words of `cachesim record`, and hands them to the recorder for their language. */
 #pragma once
 
-#include "base/words.h"
+#include "base/word_list.h"
 #include "cli/options.h"
 
 extern const cli_option record_options[], record_pthread_options[], record_cuda_options[];

@@ -1,6 +1,6 @@
 #include "record/supervisor.h"
 
-#include "record/child.h"
+#include "record/child_process.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,7 +2,7 @@
  * command can always be given again, and then does only what is left. */
 #include "base/process.h"
 #include "cli/console.h"
-#include "sweep/sweep.h"
+#include "sweep/runner.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -48,7 +48,7 @@ CS_INLINE void place(const cachesim_cache_set *set, uint32_t way, uint64_t count
         state_of(set, way)->run_index = new_run(set);
     }
     *run_of(set, way) = (run){count, way};
-    cs_queue_insert(set, sizeof(way_state), way, before);
+    cs_queue_insert_after(set, sizeof(way_state), way, before);
 }
 
 static void fill(const cachesim_cache_set *set, uint32_t way, const cachesim_access *access) {

@@ -36,10 +36,11 @@ CS_INLINE void cs_queue_unlink(const cachesim_cache_set *set, size_t bytes, uint
     cs_queue_join(set, bytes, cs_queue_before(set, bytes, way), cs_queue_after(set, bytes, way));
 }
 
-CS_INLINE void cs_queue_insert(const cachesim_cache_set *set, size_t bytes, uint32_t way,
-                               uint32_t before) {
-    cs_queue_join(set, bytes, way, cs_queue_after(set, bytes, before));
-    cs_queue_join(set, bytes, before, way);
+/* After CS_QUEUE_HEAD, the way becomes the next victim. */
+CS_INLINE void cs_queue_insert_after(const cachesim_cache_set *set, size_t bytes, uint32_t way,
+                                     uint32_t previous) {
+    cs_queue_join(set, bytes, way, cs_queue_after(set, bytes, previous));
+    cs_queue_join(set, bytes, previous, way);
 }
 
 static inline uint32_t cs_queue_list(const cachesim_cache_set *set, size_t bytes, uint32_t *ways) {

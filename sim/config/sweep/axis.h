@@ -1,9 +1,9 @@
 /* One key of a config, and the values that a sweep gives it. */
 #pragma once
 
-#include "base/text.h"
-#include "config/node.h"
+#include "base/text_buffer.h"
 #include "config/sweep/values.h"
+#include "config/yaml_tree.h"
 
 typedef struct {
     cs_text key; /* in full: L1.ways, though the user may have typed ways */

@@ -1,7 +1,7 @@
 /* The one list of what may take a shortcut. It names what is allowed, so that anything new gets the
  * general path until someone adds it here. */
 #include "machine/fast/fast.h"
-#include "machine/fast/stack_array.h"
+#include "machine/fast/lru_stack_array.h"
 
 enum {
     ANY = CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR | CS_BATCH | CS_STACKS,
@@ -13,7 +13,7 @@ enum {
  * a section covers all its keys. A key that has no row allows them only while it is 0, false or its
  * first choice; one that has rows allows nothing for a value that they leave out.
  *
- * The shortcuts give a policy's hooks no access, so list only a policy that does not look at it. */
+ * The shortcuts pass NULL as a hook's `access`, so list only a policy that does not read it. */
 static const struct {
     const char *key, *value;
     unsigned shortcuts;
@@ -77,7 +77,6 @@ static const struct {
     {"caches.inclusion", "exclusive", CS_FILTER | CS_STATELESS},
 };
 
-/* A value as the rows spell it. */
 /* A value as the rows spell it. */
 static const char *value_of(const char *key, const cs_field *field, const void *record) {
     const cs_cache_config *cache = record;

@@ -1,10 +1,10 @@
 /* The shortcuts. Each gives exactly the counts of the general path in access.c, and a property test
  * holds it to that. eligibility.c has the one list of what may take them.
  *
- *   filter.c      A hit that changes only counts is recognised by one comparison, and tallied.
- *   lone_core.c   A core that is alone runs no protocol, and keeps no states.
- *   batch.c       Such a core's misses wait in a queue, and each level takes many at once.
- *   lru_stacks.c  In a sweep, one stack of lines serves many LRU caches. */
+ *   hit_filter.c      A hit that changes only counts is recognised by one comparison.
+ *   single_core.c     A core that is alone runs no protocol, and keeps no states.
+ *   batched_misses.c  Such a core's misses wait in a queue, and each level takes many at once.
+ *   lru_stacks.c      In a sweep, one stack of lines serves many LRU caches. */
 #pragma once
 
 #include "machine/engine.h"
@@ -16,7 +16,7 @@
 void cs_allow_shortcuts(cs_machine *machine);
 void cs_choose_shortcuts(cs_core *core);
 
-/* filter.c */
+/* hit_filter.c */
 
 void cs_set_up_filters(cs_core *core, bool open);
 
@@ -26,12 +26,12 @@ void cs_fast_feed(cs_machine *machine, cs_batch batch);
 /* Adds all that the shortcuts have put off to the counts. */
 void cs_fast_settle(cs_core *core);
 
-/* lone_core.c */
+/* single_core.c */
 
 /* Whether a core that is alone does nothing under this protocol but ask for what it misses. */
 bool cs_is_idle_alone(const cs_protocol *protocol);
 
-/* Whether a core that is alone so far still is, with its states as plain, after these records. */
+/* Whether these records are all of thread 0, and none is a copy-back or an invalidation. */
 bool cs_stays_alone(cs_batch batch);
 
 /* Gives a core that was alone so far the states and transitions that it would have had. */
@@ -42,13 +42,13 @@ void cs_note_dirty_at_reset(cs_machine *machine);
 /* What the protocol would count for a line that comes in with no fill, if states were kept. */
 void cs_claim_without_states(cs_level *level, const cs_request *fill);
 
-/* batch.c */
+/* batched_misses.c */
 
 /* An access of the core's own, within one line. False if the general path must take it. */
 bool cs_batch_access(cs_level *first, unsigned kind, uint64_t address, uint64_t size);
 
-/* Runs references at a first level that has its own loop, up to one that starts elsewhere,
- * straddles lines, covers one or finds an empty way. Gives the first that is left. */
+/* The tight loop of a first level with `has_own_loop`. It gives the first reference that it leaves:
+ * one for another cache, one that spans two lines or a whole line, or a miss with an empty way. */
 const cs_ref *cs_batch_run(cs_level *first, const cs_ref *ref, const cs_ref *end);
 
 /* Before anything else looks at the caches or their counts. */

@@ -26,7 +26,7 @@ typedef struct {
 } cs_filter;
 
 typedef struct {
-    uint64_t address, what; /* see batch.c */
+    uint64_t address, what; /* see batched_misses.c */
 } cs_queued_request;
 
 typedef struct {

@@ -2,8 +2,8 @@
  * variable, so a reference's site is all that attribution needs. */
 #pragma once
 
-#include "base/words.h"
-#include "trace/recorded/block.h"
+#include "base/word_list.h"
+#include "trace/recorded/container.h"
 
 enum { CS_MAX_SITES = 1 << 22 };
 

@@ -1,6 +1,6 @@
 /* Questions as Moodle XML, with a cloze gap for each cell. */
 #include "grade/quiz/handouts.h"
-#include "grade/text.h"
+#include "grade/text_cleanup.h"
 #include "tutor/radix.h"
 
 static void add_escaped(const char *text, const char *specials, cs_text *out) {

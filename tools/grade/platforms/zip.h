@@ -1,7 +1,7 @@
 /* A zip archive, built in memory. Files are stored as they are, with one fixed date. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 enum { GRADE_MOST_ZIP_BYTES = 1 << 29 };
 

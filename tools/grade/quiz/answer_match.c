@@ -1,7 +1,7 @@
 #include "grade/quiz/answer_match.h"
 
 #include "base/array.h"
-#include "base/words.h"
+#include "base/word_list.h"
 #include "tutor/radix.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 /* One blank of a question: its right answers, and the spellings that count as them. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 #include "grade/quiz/spelling.h"
 #include "tutor/calc/units.h"
 

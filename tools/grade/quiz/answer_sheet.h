@@ -1,7 +1,7 @@
 /* A student's answer sheet: lines such as "2.tag: 0CE7" and "3.1 (R 0x40): 2 | miss". */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 enum { GRADE_MOST_SHEET_BYTES = 1 << 18, GRADE_MOST_ENTRIES = 4096, GRADE_MOST_COLUMNS = 24 };
 

@@ -1,7 +1,7 @@
 /* An answer with more round it: working, a transition, brackets or a full stop. Whatever is added
  * must be true of the cell, so that neither a hedge nor a contradiction scores. */
 #include "grade/quiz/answer_match.h"
-#include "grade/text.h"
+#include "grade/text_cleanup.h"
 
 #include <ctype.h>
 #include <stdio.h>

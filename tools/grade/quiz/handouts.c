@@ -1,7 +1,7 @@
 #include "grade/quiz/handouts.h"
 
 #include "grade/platforms/results.h"
-#include "grade/text.h"
+#include "grade/text_cleanup.h"
 
 /* pdfLaTeX stops at a letter that it has no font for, and names have all sorts. */
 static const char latex_start[] =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grade/roster.h"
-#include "grade/tasks/answers.h"
+#include "grade/tasks/answers_task.h"
 #include "report/table.h"
 
 /* Start it as {0}. */

@@ -2,9 +2,9 @@
  * <a|b> is a choice and <1..9> a range. Students' sheets follow from these, so they must not
  * change. */
 #include "base/span.h"
-#include "config/document.h"
+#include "config/yaml_parser.h"
 #include "grade/quiz/question.h"
-#include "run/sources.h"
+#include "run/one_machine.h"
 #include "tutor/steps/sequence.h"
 
 #include <inttypes.h>

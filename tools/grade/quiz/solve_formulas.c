@@ -2,7 +2,7 @@
 #include "grade/quiz/question.h"
 #include "tutor/calc/solver.h"
 #include "tutor/radix.h"
-#include "tutor/split/fields.h"
+#include "tutor/split/address_fields.h"
 
 #include <math.h>
 #include <strings.h>

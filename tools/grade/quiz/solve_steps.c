@@ -1,7 +1,7 @@
 /* Questions that are a table, with a row for each reference. */
 #include "grade/quiz/question.h"
-#include "grade/tasks/coverage.h"
-#include "grade/text.h"
+#include "grade/tasks/trace_coverage.h"
+#include "grade/text_cleanup.h"
 #include "tutor/steps/report.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "grade/sandbox/hidden_paths.h"
 
 #include "cli/console.h"
-#include "grade/text.h"
+#include "grade/text_cleanup.h"
 
 grade_path grade_own_path(void) {
     return grade_resolve("/proc/self/exe");

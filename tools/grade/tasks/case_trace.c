@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/file.h"
-#include "grade/text.h"
+#include "grade/text_cleanup.h"
 
 #include <errno.h>
 #include <fcntl.h>

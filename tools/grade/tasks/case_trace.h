@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "run/sources.h"
+#include "run/one_machine.h"
 
 enum { GRADE_MOST_TRACE_BYTES = 64 << 20 };
 

@@ -1,8 +1,8 @@
 #include "grade/tasks/kernel_score.h"
 
-#include "grade/text.h"
+#include "grade/text_cleanup.h"
 #include "report/gpu/report.h"
-#include "run/sources.h"
+#include "run/one_machine.h"
 
 enum { MOST_LINES_SHOWN = 5 };
 

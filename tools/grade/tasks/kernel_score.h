@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grade/assignment.h"
-#include "grade/tasks/counter.h"
+#include "grade/tasks/counter_name.h"
 
 enum { GRADE_MOST_REFERENCES = 10000000, GRADE_MOST_SUMMED = 8 };
 

@@ -1,7 +1,7 @@
 #include "grade/tasks/output_pattern.h"
 
 #include "base/number.h"
-#include "base/words.h"
+#include "base/word_list.h"
 
 #include <ctype.h>
 #include <strings.h>

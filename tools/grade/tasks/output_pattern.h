@@ -1,7 +1,7 @@
 /* Finding a count in a student's output: "hits: {}", "Cache {core} ... misses {}". */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 
 /* It must have one {}. */
 bool grade_check_pattern(const char *pattern, cs_error *error);

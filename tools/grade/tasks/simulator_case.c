@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "grade/tasks/output_pattern.h"
-#include "grade/tasks/program.h"
-#include "grade/text.h"
+#include "grade/tasks/student_program.h"
+#include "grade/text_cleanup.h"
 
 #include <inttypes.h>
 

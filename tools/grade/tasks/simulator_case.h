@@ -2,8 +2,8 @@
 #pragma once
 
 #include "grade/tasks/case_trace.h"
-#include "grade/tasks/counter.h"
-#include "grade/tasks/coverage.h"
+#include "grade/tasks/counter_name.h"
+#include "grade/tasks/trace_coverage.h"
 
 /* One number that the program must print. */
 typedef struct {

@@ -1,4 +1,4 @@
-// The caches at a step. Each step's frame has the parts that the engine changed: see replay.h.
+// The caches at a step. Each step's frame has the parts that the engine changed: see steps_replay.h.
 
 const MOST_LINES_DRAWN = 64;
 const MOST_LINES_OF_CORES = 48;

@@ -1,8 +1,8 @@
 #include "record/cuda/build.h"
 
-#include "record/bundled.h"
-#include "record/compiler.h"
-#include "record/cuda/chevrons.h"
+#include "record/bundled_files.h"
+#include "record/compiler_version.h"
+#include "record/cuda/launch_syntax.h"
 
 #include <ctype.h>
 #include <errno.h>

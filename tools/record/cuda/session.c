@@ -5,7 +5,7 @@
 #include "cli/console.h"
 #include "config/builtin.h"
 #include "gpu/timing.h"
-#include "record/child.h"
+#include "record/child_process.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -56,7 +56,7 @@ cuda_handler cuda_load, cuda_find_kernel, cuda_find_variable, cuda_launch, cuda_
 /* serve_memory.c */
 cuda_handler cuda_allocate, cuda_free, cuda_locate, cuda_copy, cuda_fill, cuda_measure, cuda_reset;
 
-/* names.c. These ask other tools, and do without them if they must. */
+/* toolchain_queries.c. These ask other tools, and do without them if they must. */
 
 /* Of the current question. NULL when memory runs out; it lasts until the next call. */
 cuda_origin *cuda_origin_of(cuda_session *session);

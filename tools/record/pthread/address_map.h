@@ -1,7 +1,7 @@
 /* Which variable lies at an address, as the program calls, returns and allocates. */
 #pragma once
 
-#include "record/pthread/names.h"
+#include "record/pthread/site_names.h"
 
 typedef struct address_map address_map;
 

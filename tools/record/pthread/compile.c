@@ -2,8 +2,8 @@
 #include "record/pthread/compile.h"
 
 #include "cli/console.h"
-#include "record/bundled.h"
-#include "record/compiler.h"
+#include "record/bundled_files.h"
+#include "record/compiler_version.h"
 
 /* The coverage hooks see every load and store that optimisation leaves; ThreadSanitizer adds only
  * atomics, block moves and calls. The hooks stop at 16 bytes, and the last two would make wider

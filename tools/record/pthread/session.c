@@ -1,7 +1,7 @@
 /* One recording of a C or C++ program, from its sources to the facts about its trace. */
 #define _GNU_SOURCE
 #include "base/number.h"
-#include "record/child.h"
+#include "record/child_process.h"
 #include "record/pthread/compile.h"
 #include "record/pthread/tracer.h"
 

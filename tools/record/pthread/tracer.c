@@ -1,7 +1,7 @@
 #include "record/pthread/tracer.h"
 
 #include "record/pthread/address_map.h"
-#include "trace/recorded/references.h"
+#include "trace/recorded/reference_encoding.h"
 
 enum {
     SHORTCUT_BITS = 12,

@@ -1,5 +1,5 @@
 /* From the names and words of a question to the givens of a calculation. */
-#include "base/words.h"
+#include "base/word_list.h"
 #include "tutor/calc/solver.h"
 
 enum { MOST_NAMES = 64 };

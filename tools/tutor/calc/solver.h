@@ -1,7 +1,7 @@
 /* The solver behind `calc`: from some of a topic's quantities, all that follow. */
 #pragma once
 
-#include "base/text.h"
+#include "base/text_buffer.h"
 #include "config/gpu.h"
 #include "tutor/calc/units.h"
 

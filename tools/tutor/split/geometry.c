@@ -1,6 +1,6 @@
 #include "tutor/split/geometry.h"
 
-#include "base/words.h"
+#include "base/word_list.h"
 
 #include <stdio.h>
 

@@ -1,3 +1,4 @@
+/* The names of blocks, words, caches and states in the reports of steps. */
 #include "tutor/steps/report.h"
 
 #include <inttypes.h>

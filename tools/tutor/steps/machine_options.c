@@ -1,6 +1,6 @@
 #include "tutor/steps/machine_options.h"
 
-#include "base/words.h"
+#include "base/word_list.h"
 #include "cli/inputs.h"
 #include "config/override.h"
 

@@ -19,5 +19,5 @@ bool tutor_observer_end(tutor_observer *observer, cs_error *error);
 /* Shows a core's copy as "I" until it loads the line. */
 void tutor_observer_mark_invalid(tutor_observer *observer, unsigned core, uint64_t address);
 
-/* cost.c: for the latest step. Fails if it needs a price that was not given. */
+/* step_cost.c: for the latest step. Fails if it needs a price that was not given. */
 bool tutor_set_cost(const tutor_steps *steps, tutor_step *step, cs_error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tutor/steps/steps.h"
-#include "tutor/textbook.h"
+#include "tutor/textbook_conventions.h"
 #include "tutor/worksheet.h"
 
 /* labels.c: numbers are in the question's own base and unit. */

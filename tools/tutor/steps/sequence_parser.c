@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/span.h"
-#include "base/words.h"
+#include "base/word_list.h"
 
 #include <ctype.h>
 #include <stdio.h>

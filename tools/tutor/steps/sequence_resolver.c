@@ -1,7 +1,7 @@
 /* From a question's words to references. The first reading finds the base of the numbers, the
  * processors and the variables; then the variables get addresses; the second makes the items. */
 #include "base/number.h"
-#include "tutor/steps/loop.h"
+#include "tutor/steps/loop_interpreter.h"
 #include "tutor/steps/sequence_parser.h"
 
 #include <stdio.h>

@@ -4,7 +4,7 @@
 
 #include "report/json.h"
 #include "run/driver.h"
-#include "tutor/steps/prices.h"
+#include "tutor/steps/cost_model.h"
 #include "tutor/steps/sequence.h"
 
 enum {

@@ -1,8 +1,8 @@
 /* Writes launches, their warps' requests and copies into a trace. The first failure is kept. */
 #pragma once
 
-#include "base/map.h"
-#include "trace/recorded/launches.h"
+#include "base/hash_map.h"
+#include "trace/recorded/cuda_launches.h"
 #include "trace/recorded/symbols.h"
 
 enum { GPU_PATTERN_SLOTS = 2 * CS_MAX_PATTERNS, GPU_SIGHTINGS = 1 << 12 };

@@ -113,7 +113,7 @@ gpu_state gpu_run_warp(gpu_warp *warp);
 /* The lanes where a predicate holds. */
 uint32_t gpu_lanes_where(const gpu_warp *warp, const ptx_operand *predicate);
 
-/* calls.c */
+/* call_frames.c */
 
 /* `call` is NULL for the kernel. */
 bool gpu_enter(gpu_warp *warp, ptx_function *function, const ptx_instruction *call, uint32_t lanes);
@@ -124,7 +124,7 @@ bool gpu_call(gpu_warp *warp, const ptx_instruction *call, uint32_t lanes);
 uint32_t gpu_lanes_with_first_target(const gpu_warp *warp, const ptx_instruction *call,
                                      uint32_t lanes);
 
-/* compute.c */
+/* register_instructions.c */
 
 /* The operation that an atomic or a reduction names. */
 ptx_scalar *gpu_combiner(const ptx_instruction *instruction);
@@ -145,7 +145,7 @@ void gpu_read_string(const gpu_warp *warp, unsigned lane, uint64_t address, cs_t
 unsigned gpu_printf(const gpu_warp *warp, unsigned lane, uint64_t format, uint64_t arguments,
                     cs_text *out);
 
-/* access.c */
+/* memory_instructions.c */
 
 /* Where bytes at a generic address are, for one lane; NULL if it may not read them. */
 const uint8_t *gpu_peek(const gpu_warp *warp, unsigned lane, uint64_t address, size_t bytes);

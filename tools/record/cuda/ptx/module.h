@@ -1,7 +1,7 @@
 /* A PTX module, decoded for the interpreter. */
 #pragma once
 
-#include "trace/recorded/warp.h"
+#include "trace/recorded/warp_encoding.h"
 
 enum {
     PTX_MAX_BYTES = 1 << 26,

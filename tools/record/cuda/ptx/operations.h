@@ -11,7 +11,7 @@ ptx_scalar ptx_move, ptx_add, ptx_subtract, ptx_multiply, ptx_multiply_24, ptx_d
     ptx_insert, ptx_permute, ptx_logic, ptx_select, ptx_select_by_sign, ptx_pack, ptx_is_in_space,
     ptx_to_generic;
 
-/* real.c */
+/* floating_point.c */
 ptx_scalar ptx_real_add, ptx_real_subtract, ptx_real_multiply, ptx_real_fma, ptx_real_divide,
     ptx_real_absolute, ptx_real_negate, ptx_real_minimum, ptx_real_maximum, ptx_reciprocal,
     ptx_square_root, ptx_reciprocal_root, ptx_sine, ptx_cosine, ptx_log2, ptx_exp2, ptx_tanh,
@@ -20,7 +20,7 @@ ptx_scalar ptx_real_add, ptx_real_subtract, ptx_real_multiply, ptx_real_fma, ptx
 double ptx_real(uint64_t bits, ptx_type type);
 uint64_t ptx_from_real(double value, ptx_type type);
 
-/* quick.c: the same as an instruction's scalar, for 32 lanes at once; NULL if there is none. */
+/* vectorised.c: an instruction's scalar form for 32 lanes at once; NULL if there is none. */
 ptx_quick *ptx_quick_for(const ptx_instruction *instruction, bool portable);
 
 /* In device/. */

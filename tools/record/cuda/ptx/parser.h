@@ -2,7 +2,7 @@
  * the text seems to have ended, so callers need few checks. */
 #pragma once
 
-#include "base/map.h"
+#include "base/hash_map.h"
 #include "record/cuda/ptx/module.h"
 
 typedef enum { PTX_END, PTX_WORD, PTX_NUMBER, PTX_STRING, PTX_MARK } ptx_token_kind;
@@ -123,7 +123,7 @@ void ptx_emit(ptx_parser *parser, ptx_instruction instruction);
 ptx_operand ptx_emit_step(ptx_parser *parser, ptx_scalar *scalar, ptx_type result, ptx_operand a,
                           ptx_operand b);
 
-/* layout.c */
+/* basic_block_order.c */
 
 /* Orders the code so that running the lanes with the lowest address first reconverges them. */
 void ptx_lay_out(ptx_parser *parser);

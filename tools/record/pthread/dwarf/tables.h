@@ -1,4 +1,4 @@
-/* The tables that load.c makes of a program, for query.c and audit.c. */
+/* The tables that load.c makes of a program, for query.c and untraced_code.c. */
 #pragma once
 
 #include "base/array.h"

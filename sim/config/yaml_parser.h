@@ -1,0 +1,14 @@
+/* From the text of a YAML file to its tree. */
+#pragma once
+
+#include "config/yaml_tree.h"
+
+enum { CS_MAX_DOCUMENT_BYTES = 1 << 20, CS_MAX_DOCUMENT_DEPTH = 16, CS_MAX_DOCUMENT_NODES = 10000 };
+
+/* An empty document is a null scalar. */
+cs_node *cs_document_parse(const char *bytes, size_t length, const char *origin, cs_error *error);
+
+/* The same for a value from the command line, whose errors have no line. */
+cs_node *cs_document_parse_value(const char *value, const char *origin, cs_error *error);
+
+cs_node *cs_document_read(const char *path, cs_error *error);

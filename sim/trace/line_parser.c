@@ -1,0 +1,120 @@
+#include "trace/line_parser.h"
+
+#include "base/number.h"
+
+bool cs_span_is(cs_span span, const char *word) {
+    for (; span.at < span.end && *word; span.at++, word++) {
+        bool upper = *span.at >= 'A' && *span.at <= 'Z';
+        if ((upper ? *span.at | 0x20 : *span.at) != *word) {
+            return false;
+        }
+    }
+    return span.at == span.end && !*word;
+}
+
+bool cs_span_has_0x(cs_span span) {
+    return cs_span_length(span) >= 2 && span.at[0] == '0' && (span.at[1] | 0x20) == 'x';
+}
+
+typedef enum { NUMBER, NO_NUMBER, TOO_LARGE } number_status;
+
+static inline number_status parse_number(cs_span span, unsigned base, uint64_t *value) {
+    if (cs_span_has_0x(span)) {
+        span.at += 2;
+        base = 16;
+    }
+    number_status status = span.at < span.end ? NUMBER : NO_NUMBER;
+    uint64_t sum = 0;
+    for (; span.at < span.end; span.at++) {
+        unsigned digit = cs_digit_value(*span.at);
+        if (digit >= base) {
+            return NO_NUMBER;
+        }
+        if (__builtin_mul_overflow(sum, base, &sum) || __builtin_add_overflow(sum, digit, &sum)) {
+            status = TOO_LARGE;
+        }
+    }
+    *value = sum;
+    return status;
+}
+
+bool cs_span_decimal(cs_span span, uint64_t *value) {
+    return !cs_span_has_0x(span) && parse_number(span, 10, value) == NUMBER;
+}
+
+bool cs_span_is_hexadecimal(cs_span span) {
+    uint64_t value;
+    return parse_number(span, 16, &value) != NO_NUMBER;
+}
+
+bool cs_line_ended(cs_line *line) {
+    cs_skip_blanks(&line->rest);
+    return line->rest.at == line->rest.end || *line->rest.at == '#';
+}
+
+cs_span cs_line_word(cs_line *line) {
+    cs_skip_blanks(&line->rest);
+    cs_span word = {line->rest.at, line->rest.at};
+    while (word.end < line->rest.end && *word.end != '#' && *word.end != ',' &&
+           !cs_blank_length(word.end, line->rest.end)) {
+        word.end++;
+    }
+    line->rest.at = word.end;
+    return word;
+}
+
+static bool refuse(cs_line *line, const char *cause) {
+    line->cause = cause;
+    return false;
+}
+
+bool cs_line_address(cs_line *line, cs_span word, cs_ref *ref) {
+    switch (line->decimal ? parse_number(word, 10, &ref->address)
+                          : parse_number(word, 16, &ref->address)) {
+    case NUMBER:
+        return true;
+    case TOO_LARGE:
+        return refuse(line, "the address has more than 64 bits");
+    default:
+        return refuse(line, word.at == word.end ? "the address is missing"
+                            : line->decimal     ? "the address is not a decimal number"
+                                                : "the address is not a hexadecimal number");
+    }
+}
+
+bool cs_line_next_address(cs_line *line, cs_ref *ref) {
+    cs_span word = cs_line_word(line);
+    return cs_line_address(line, cs_span_is(word, "0x") ? cs_line_word(line) : word, ref);
+}
+
+bool cs_line_size(cs_line *line, cs_span word, unsigned base, cs_ref *ref) {
+    uint64_t size = 0;
+    number_status status = parse_number(word, base, &size);
+    if (status == NO_NUMBER) {
+        return refuse(line, base == 16 ? "the size is not a hexadecimal number"
+                                       : "the size is not a decimal number");
+    }
+    if (status == TOO_LARGE || size > CS_MAX_REF_SIZE) {
+        return refuse(line, "the size is over the limit of 65535 bytes");
+    }
+    ref->size = (uint16_t)size;
+    if (size == 0 && ref->kind == CACHESIM_COPY_BACK) {
+        ref->kind = CACHESIM_COPY_BACK_ALL;
+    } else if (size == 0 && ref->kind == CACHESIM_INVALIDATE) {
+        ref->kind = CACHESIM_INVALIDATE_ALL;
+    }
+    return true;
+}
+
+bool cs_line_thread(cs_line *line, cs_span word, cs_ref *ref) {
+    uint64_t thread;
+    if (!cs_span_decimal(word, &thread) || thread > UINT32_MAX) {
+        return refuse(line, "the core is not a decimal number below 2^32");
+    }
+    ref->thread = (uint32_t)thread;
+    return true;
+}
+
+bool cs_line_expect_end(cs_line *line) {
+    return cs_line_ended(line) || refuse(line, "there is more on the line than one record");
+}

@@ -1,0 +1,273 @@
+#include "trace/merged_traces.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MERGED_RECORDS = 4096 };
+
+typedef struct {
+    int fd;
+    off_t start, bytes; /* bytes is -1 for a pipe */
+    cs_reader *reader;
+    cs_trace_info info;
+    cs_symbols symbols;
+    cs_batch pending;
+    bool has_records, ended;
+} trace_file;
+
+struct cs_stream {
+    cs_stream_options options;
+    size_t count;
+    size_t turn; /* the file to read next */
+    size_t ended;
+    cs_ref merged[MERGED_RECORDS];
+    trace_file files[];
+};
+
+static bool spool(trace_file *file, cs_error *error) {
+    int copy = cs_scratch_file(error);
+    if (copy < 0) {
+        return false;
+    }
+    bool ok = cs_copy_all(file->fd, file->info.name, copy, cs_scratch_folder(), error);
+    close(file->fd);
+    file->fd = copy;
+    file->bytes = lseek(copy, 0, SEEK_CUR);
+    lseek(copy, 0, SEEK_SET);
+    return ok;
+}
+
+static bool open_file(trace_file *file, const char *path, bool rereadable, cs_error *error) {
+    bool standard = strcmp(path, "-") == 0;
+    struct stat status;
+    file->info.name = standard ? "standard input" : path;
+    file->fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (file->fd < 0 || fstat(file->fd, &status) != 0) {
+        return cs_fail_errno(error, file->info.name, errno);
+    }
+    if (S_ISREG(status.st_mode)) {
+        file->start = lseek(file->fd, 0, SEEK_CUR);
+        file->bytes = status.st_size - file->start;
+        return true;
+    }
+    file->bytes = -1;
+    return !rereadable || S_ISDIR(status.st_mode) || spool(file, error);
+}
+
+cs_stream *cs_stream_open(const cs_stream_options *options, cs_error *error) {
+    size_t count = options->count ? options->count : 1;
+    cs_stream *stream = cs_zeroed(sizeof *stream + count * sizeof *stream->files, error);
+    if (!stream) {
+        return NULL;
+    }
+    stream->options = *options;
+    bool ok = true;
+    size_t standard_inputs = 0;
+    for (size_t i = 0; ok && i < count; i++) {
+        const char *path = options->count ? options->paths[i] : "-";
+        standard_inputs += strcmp(path, "-") == 0;
+        ok = standard_inputs > 1
+                 ? CS_FAIL(error, "standard input can be read only once")
+                 : open_file(&stream->files[stream->count++], path, options->rereadable, error);
+    }
+    if (!ok) {
+        cs_stream_close(stream);
+        return NULL;
+    }
+    return stream;
+}
+
+static void close_reader(trace_file *file) {
+    cs_reader_close(file->reader);
+    file->reader = NULL;
+    file->pending = (cs_batch){0};
+}
+
+void cs_stream_close(cs_stream *stream) {
+    if (!stream) {
+        return;
+    }
+    for (size_t i = 0; i < stream->count; i++) {
+        close_reader(&stream->files[i]);
+        cs_symbols_free(&stream->files[i].symbols);
+        if (stream->files[i].fd >= 0) {
+            close(stream->files[i].fd);
+        }
+    }
+    free(stream);
+}
+
+bool cs_stream_rewind(cs_stream *stream, cs_error *error) {
+    stream->turn = stream->ended = 0;
+    for (trace_file *file = stream->files; file < stream->files + stream->count; file++) {
+        close_reader(file);
+        cs_symbols_free(&file->symbols);
+        file->ended = false;
+        if (lseek(file->fd, file->start, SEEK_SET) < 0) {
+            return cs_fail_errno(error, file->info.name, errno);
+        }
+    }
+    return true;
+}
+
+/* An idle core may have an empty file, so long as some core has work. */
+static bool end_file(cs_stream *stream, trace_file *file, cs_error *error) {
+    close_reader(file);
+    file->ended = true;
+    stream->ended++;
+    bool excused = stream->options.per_core && stream->ended < stream->count;
+    for (size_t i = 0; stream->options.per_core && i < stream->count; i++) {
+        excused |= stream->files[i].has_records;
+    }
+    return file->has_records || excused ||
+           CS_FAIL(error, "%s: the trace is empty: it has no records", file->info.name);
+}
+
+static bool open_reader(cs_stream *stream, trace_file *file, cs_error *error) {
+    cs_reader_options options = {
+        .format = stream->options.format,
+        .decimal = stream->options.decimal,
+        .threaded = !stream->options.per_core,
+        .one_core = stream->options.per_core,
+        .core = (uint32_t)(file - stream->files),
+        .thread_limit = stream->options.thread_limit,
+        .symbols = &file->symbols,
+    };
+    if (!file->reader) {
+        file->reader = cs_reader_open(file->fd, file->info.name, &options, error);
+    }
+    return file->reader != NULL;
+}
+
+cs_recording *cs_stream_recording(cs_stream *stream, size_t index, cs_error *error) {
+    trace_file *file = &stream->files[index];
+    if (!open_reader(stream, file, error)) {
+        return NULL;
+    }
+    file->info = *cs_reader_info(file->reader);
+    if (!cs_reader_recording(file->reader)) {
+        cs_error_set(error, "%s: this needs a trace that 'cachesim record' made", file->info.name);
+    }
+    return cs_reader_recording(file->reader);
+}
+
+bool cs_stream_finish(cs_stream *stream, cs_error *error) {
+    for (trace_file *file = stream->files; file < stream->files + stream->count; file++) {
+        if (file->reader && !cs_reader_finish(file->reader, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Leaves `pending` empty only at the end of the file. */
+static bool refill(cs_stream *stream, trace_file *file, cs_error *error) {
+    if (file->pending.count > 0 || file->ended) {
+        return true;
+    }
+    if (!open_reader(stream, file, error) || !cs_reader_next(file->reader, &file->pending, error)) {
+        return false;
+    }
+    file->info = *cs_reader_info(file->reader);
+    file->has_records |= file->pending.count > 0;
+    return file->pending.count > 0 || end_file(stream, file, error);
+}
+
+bool cs_stream_peek(cs_stream *stream, cs_error *error) {
+    return refill(stream, stream->files, error);
+}
+
+bool cs_stream_can_rewind(const cs_stream *stream) {
+    bool can = true;
+    for (size_t i = 0; i < stream->count; i++) {
+        can &= stream->files[i].bytes >= 0;
+    }
+    return can;
+}
+
+static cs_ref pop(cs_stream *stream, size_t core) {
+    cs_batch *pending = &stream->files[core].pending;
+    cs_ref ref = *pending->refs++;
+    pending->count--;
+    ref.thread = (uint32_t)core;
+    return ref;
+}
+
+bool cs_stream_take(cs_stream *stream, uint32_t core, const cs_ref **ref, cs_error *error) {
+    *ref = NULL;
+    if (!refill(stream, &stream->files[core], error)) {
+        return false;
+    }
+    if (!stream->files[core].ended) {
+        stream->merged[0] = pop(stream, core);
+        *ref = stream->merged;
+    }
+    return true;
+}
+
+static bool merge(cs_stream *stream, cs_batch *batch, cs_error *error) {
+    batch->refs = stream->merged;
+    while (batch->count < MERGED_RECORDS && stream->ended < stream->count) {
+        trace_file *file = &stream->files[stream->turn];
+        if (file->pending.count == 0 && !file->ended && batch->count > 0) {
+            break; /* what is in hand goes out before any fault that lies ahead */
+        }
+        if (!refill(stream, file, error)) {
+            return false;
+        }
+        if (!file->ended) {
+            stream->merged[batch->count] = pop(stream, stream->turn);
+        }
+        if (file->ended || cs_is_reference(&stream->merged[batch->count++])) {
+            stream->turn = stream->turn + 1 < stream->count ? stream->turn + 1 : 0;
+        }
+    }
+    return true;
+}
+
+bool cs_stream_next(cs_stream *stream, cs_batch *batch, cs_error *error) {
+    *batch = (cs_batch){0};
+    if (stream->options.per_core) {
+        return merge(stream, batch, error);
+    }
+    while (batch->count == 0 && stream->ended < stream->count) {
+        trace_file *file = &stream->files[stream->ended];
+        if (!refill(stream, file, error)) {
+            return false;
+        }
+        *batch = file->pending;
+        file->pending.count = 0;
+    }
+    return true;
+}
+
+size_t cs_stream_file_count(const cs_stream *stream) {
+    return stream->count;
+}
+
+const cs_trace_info *cs_stream_info(const cs_stream *stream, size_t file) {
+    return &stream->files[file].info;
+}
+
+double cs_stream_progress(const cs_stream *stream) {
+    double done = 0;
+    double total = 0;
+    for (const trace_file *file = stream->files; file < stream->files + stream->count; file++) {
+        /* A few bytes of a recording can hold most of its references. */
+        if (file->bytes < 0 ||
+            (file->reader && cs_reader_info(file->reader)->format == &cs_recorded_format)) {
+            return -1;
+        }
+        total += (double)file->bytes;
+        if (file->ended) {
+            done += (double)file->bytes;
+        } else if (file->reader) {
+            done += (double)cs_reader_position(file->reader);
+        }
+    }
+    return total > 0 ? done / total : 1;
+}

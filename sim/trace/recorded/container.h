@@ -1,0 +1,55 @@
+/* The container of a recorded trace: a header, then typed and checksummed blocks. The layout is in
+ * cachesim-trace(5). */
+#pragma once
+
+#include "base/output_file.h"
+#include "base/text_buffer.h"
+#include "trace/byte_source.h"
+
+enum {
+    CS_RECORDED_VERSION = 1,
+    CS_MAX_BLOCK_BYTES = 1 << 24,
+    CS_USUAL_BLOCK_BYTES = 1 << 16, /* a writer ends a block soon after this */
+};
+
+enum {
+    CS_FACTS_BLOCK = 'F',
+    CS_VARIABLES_BLOCK = 'V',
+    CS_SITES_BLOCK = 'S',
+    CS_TEXTS_BLOCK = 'T',
+    CS_REFERENCES_BLOCK = 'R',
+    CS_END_BLOCK = 'E',
+};
+
+/* A payload, as it is taken apart. Taking more than it has gives zeros, and sets `malformed`. */
+typedef struct {
+    uint8_t type;
+    const uint8_t *at, *end;
+    bool malformed;
+} cs_block;
+
+bool cs_is_recorded(const cs_source *source);
+
+/* These errors do not name the file. `storage` holds the payload until the next call. */
+bool cs_read_header(cs_source *source, cs_error *error);
+bool cs_read_block(cs_source *source, cs_text *storage, cs_block *block, cs_error *error);
+
+bool cs_write_header(cs_output *output, cs_error *error);
+
+/* Writes the payload, and empties it. */
+bool cs_write_block(cs_output *output, uint8_t type, cs_text *payload, cs_error *error);
+
+void cs_put_number(cs_text *payload, uint64_t value);
+void cs_put_string(cs_text *payload, const char *string); /* NULL is "" */
+
+uint64_t cs_take_number(cs_block *block);
+const char *cs_take_string(cs_block *block);
+
+/* A difference modulo 2^64 as a number that is small if the difference is near 0, and back. */
+static inline uint64_t cs_fold_sign(uint64_t difference) {
+    return difference << 1 ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t cs_unfold_sign(uint64_t folded) {
+    return folded >> 1 ^ (0 - (folded & 1));
+}

@@ -1,0 +1,113 @@
+#include "trace/recorded/reader.h"
+
+#include "trace/recorded/cuda_as_references.h"
+
+struct cs_recording {
+    cs_source *source;
+    cs_symbols *symbols;
+    cs_predictor *predictor;
+    cs_lane_decoder lanes;
+    cs_text storage;
+    cs_block block;
+    bool in_block, ended;
+};
+
+static bool fail_malformed(cs_error *error) {
+    return CS_FAIL(error, "the recorded trace is corrupt: a block makes no sense");
+}
+
+cs_recording *cs_recording_open(cs_source *source, cs_symbols *symbols, cs_error *error) {
+    if (!cs_read_header(source, error)) {
+        return NULL;
+    }
+    cs_recording *recording = calloc(1, sizeof *recording);
+    if (!recording || !(recording->predictor = cs_predictor_new())) {
+        free(recording);
+        CS_OUT_OF_MEMORY(error);
+        return NULL;
+    }
+    recording->source = source;
+    recording->symbols = symbols;
+    return recording;
+}
+
+void cs_recording_close(cs_recording *recording) {
+    if (recording) {
+        cs_predictor_free(recording->predictor);
+        cs_lane_decoder_free(&recording->lanes);
+        cs_text_free(&recording->storage);
+        free(recording);
+    }
+}
+
+void cs_recording_merge_blocks(cs_recording *recording) {
+    recording->lanes.one_thread = true;
+}
+
+static bool check_end(cs_recording *recording, cs_error *error) {
+    char byte;
+    size_t got;
+    recording->ended = true;
+    if (!cs_source_read(recording->source, &byte, 1, &got, error)) {
+        return false;
+    }
+    if (got > 0) {
+        return CS_FAIL(error,
+                       "something follows the end of the recorded trace; name several traces "
+                       "on the command line, and do not join them");
+    }
+    size_t sites = cs_max(cs_predictor_sites(recording->predictor), recording->lanes.reader.sites);
+    return sites <= recording->symbols->site_count || fail_malformed(error);
+}
+
+bool cs_recording_next_block(cs_recording *recording, cs_block *block, cs_error *error) {
+    *block = (cs_block){.type = CS_END_BLOCK};
+    while (!recording->ended) {
+        if (!cs_read_block(recording->source, &recording->storage, block, error)) {
+            return false;
+        }
+        if (!cs_symbols_take(recording->symbols, block)) {
+            return block->type != CS_END_BLOCK || check_end(recording, error);
+        }
+        if (block->malformed || recording->symbols->failed) {
+            return block->malformed ? fail_malformed(error) : CS_OUT_OF_MEMORY(error);
+        }
+    }
+    return true;
+}
+
+/* True if the block has more records than fitted. */
+static bool decode_block(cs_recording *recording, cs_record_buffer *buffer) {
+    cs_block *block = &recording->block;
+    switch (block->type) {
+    case CS_REFERENCES_BLOCK:
+        return cs_decode_references(recording->predictor, block, buffer);
+    case CS_LAUNCHES_BLOCK:
+        recording->symbols->has_launches = true;
+        return cs_decode_lanes(&recording->lanes, block, buffer);
+    default:
+        block->malformed = block->type != CS_END_BLOCK || recording->lanes.reader.in_launch;
+        return false;
+    }
+}
+
+bool cs_recording_read(cs_recording *recording, cs_record_buffer *buffer, cs_error *error) {
+    while (buffer->count < buffer->capacity && !recording->ended) {
+        if (!recording->in_block && !cs_recording_next_block(recording, &recording->block, error)) {
+            return false;
+        }
+        recording->in_block = decode_block(recording, buffer);
+        if (recording->block.malformed) {
+            return fail_malformed(error);
+        }
+    }
+    return true;
+}
+
+bool cs_recording_skip(cs_recording *recording, cs_error *error) {
+    bool ok = true;
+    while (ok && !recording->ended) {
+        ok = cs_recording_next_block(recording, &recording->block, error);
+    }
+    return ok;
+}

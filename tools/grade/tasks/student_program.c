@@ -1,0 +1,208 @@
+#include "grade/tasks/student_program.h"
+
+#include "base/number.h"
+#include "grade/submissions.h"
+#include "grade/text_cleanup.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <math.h>
+#include <signal.h>
+
+enum { MOST_FILES = 1000, MOST_BYTES = 32 << 20 };
+
+static const grade_limits least_for_building = {15, 60, 512 << 20, 1 << 20, 64 << 20, 64};
+
+static bool read_limits(const cs_node *node, grade_limits *limits, cs_error *error) {
+    static const cs_field fields[] = {
+        GRADE_KEY("cpu"),
+        GRADE_KEY("wall"),
+        {CS_FIELD("memory", CS_SIZE, grade_limits, memory), .least = 1 << 22, .most = 1ULL << 40},
+        {CS_FIELD("output", CS_SIZE, grade_limits, output), .least = 1, .most = 1 << 26},
+        {CS_FIELD("file", CS_SIZE, grade_limits, file), .least = 1, .most = 1ULL << 40},
+        {CS_FIELD("processes", CS_WHOLE, grade_limits, processes), .least = 1, .most = 4096},
+        {0}};
+    if (node && !(cs_read_fields(node, fields, limits, error) &&
+                  grade_read_real(node, "cpu", &limits->cpu, error))) {
+        return false;
+    }
+    limits->wall = 3 * limits->cpu + 1;
+    return grade_read_real(node, "wall", &limits->wall, error) &&
+           ((limits->cpu > 0 && limits->wall > 0) ||
+            CS_BLAME(node, error, "cpu and wall must be more than 0 seconds"));
+}
+
+bool grade_read_program(grade_task *task, cs_error *error) {
+    const cs_node *node = task->node;
+    bool ok = grade_need(node, "files", error) &&
+              grade_read_words(node, "files", &task->files, error) &&
+              grade_read_words(node, "also", &task->also, error) &&
+              grade_read_words(node, "provide", &task->provided, error) &&
+              grade_read_words(node, "build", &task->build, error) &&
+              read_limits(cs_node_get(node, "limits"), &task->limits, error);
+    for (size_t i = 0; ok && i < task->provided.count; i++) {
+        const char *name = task->provided.words[i];
+        ok = grade_check_own_file(task, cs_node_get(node, "provide"), name, error) &&
+             (cs_word_index(name, (const char *const *)task->files.words) < 0 ||
+              CS_BLAME(node, error, "%s is both provided and asked for", name));
+    }
+    return ok;
+}
+
+typedef struct {
+    grade_attempt *attempt;
+    size_t files, bytes;
+    bool is_our_fault;
+} copying;
+
+static bool copy_in(copying *job, const char *path, const char *name, cs_error *error) {
+    cs_auto_text contents = {0};
+    bool ok = cs_text_read_file(&contents, path, MOST_BYTES, error);
+    job->bytes += contents.length;
+    if (ok && (++job->files > MOST_FILES || job->bytes > MOST_BYTES)) {
+        ok = CS_FAIL(error, "there are more than the limit of 1,000 files or 32 MiB");
+    }
+    if (ok && !grade_sandbox_put(&job->attempt->sandbox, name, &contents, error)) {
+        job->is_our_fault = errno != ENAMETOOLONG && errno != EEXIST;
+        ok = false;
+    }
+    return ok;
+}
+
+/* What is there already is the lecturer's, or was asked for. Some platforms put the assignment
+ * within the submission. */
+static bool copy_if_allowed(void *context, const char *path, const char *name,
+                            const struct stat *status, cs_error *error) {
+    (void)status;
+    copying *job = context;
+    const cs_words *patterns = &job->attempt->task->also;
+    bool is_allowed = false;
+    for (size_t i = 0; i < patterns->count; i++) {
+        is_allowed |= fnmatch(patterns->words[i], name, 0) == 0;
+    }
+    is_allowed &= !cs_words_have(&job->attempt->found, name);
+    const char *keys = job->attempt->task->assignment->folder.text;
+    bool is_key =
+        is_allowed && grade_lies_in(path, keys) && !grade_lies_in(job->attempt->folder.text, keys);
+    return !is_allowed || is_key ||
+           access(grade_join(job->attempt->sandbox.work.text, name).text, F_OK) == 0 ||
+           copy_in(job, path, name, error);
+}
+
+static bool copy_files(grade_attempt *attempt, cs_error *error) {
+    const grade_task *task = attempt->task;
+    copying job = {attempt};
+    bool ok = true;
+    for (size_t i = 0; i < task->provided.count; i++) {
+        const char *name = task->provided.words[i];
+        if (!copy_in(&job, grade_join(task->assignment->folder.text, name).text, name, error)) {
+            return false;
+        }
+    }
+    job = (copying){attempt};
+    for (size_t i = 0; ok && i < task->files.count; i++) {
+        const char *name = task->files.words[i];
+        ok = copy_in(&job, grade_handed_in(attempt, name).text, name, error);
+    }
+    if (ok && task->also.count && grade_is_folder(attempt->folder.text)) {
+        ok = grade_walk(attempt->folder.text, copy_if_allowed, &job, error);
+    }
+    if (!ok) {
+        cs_text_printf(&attempt->obstacle, "The submission cannot be used: %s\n", error->message);
+    }
+    return !job.is_our_fault;
+}
+
+bool grade_run_program(grade_attempt *attempt, const grade_job *job, grade_outcome *outcome,
+                       cs_error *error) {
+    if (!grade_sandbox_run(&attempt->sandbox, job, outcome, error)) {
+        return false;
+    }
+    const char *program = job->command->words[0];
+    bool is_tool = *program == '/' || !strchr(program, '/');
+    return outcome->ending != GRADE_NOT_STARTED || !is_tool ||
+           CS_BLAME(attempt->task->node, error, "students cannot run %s here: %s", program,
+                    strerror(outcome->code));
+}
+
+static bool build(grade_attempt *attempt, cs_error *error) {
+    const grade_limits *own = &attempt->task->limits;
+    const grade_limits *least = &least_for_building;
+    grade_job job = {&attempt->task->build,
+                     .limits = {fmax(own->cpu, least->cpu), fmax(own->wall, least->wall),
+                                cs_max(own->memory, least->memory),
+                                cs_max(own->output, least->output), cs_max(own->file, least->file),
+                                (unsigned)cs_max(own->processes, least->processes)}};
+    grade_outcome outcome;
+    bool ok = grade_run_program(attempt, &job, &outcome, error);
+    if (ok && !grade_succeeded(&outcome)) {
+        cs_text_add(&attempt->obstacle, "The submission does not build.\n");
+        grade_show_command(job.command, &attempt->obstacle);
+        grade_describe_ending("That", &outcome, &job.limits, &attempt->obstacle);
+        attempt->is_suspect = outcome.ending <= GRADE_NOT_STARTED;
+    }
+    grade_outcome_free(&outcome);
+    return ok;
+}
+
+bool grade_prepare_program(grade_attempt *attempt, cs_error *error) {
+    return grade_sandbox_open(&attempt->sandbox, attempt->submission->hidden, error) &&
+           copy_files(attempt, error) &&
+           (attempt->obstacle.length || !attempt->task->build.count || build(attempt, error));
+}
+
+static void describe_cause(const grade_outcome *outcome, const grade_limits *limits, cs_text *out) {
+    switch (outcome->ending) {
+    case GRADE_EXITED:
+        cs_text_printf(out, "ended with status %d", outcome->code);
+        break;
+    case GRADE_SIGNALLED:
+        if (outcome->code == SIGXFSZ) {
+            cs_text_printf(out, "wrote a file past the limit of %s",
+                           cs_show_size(limits->file).text);
+        } else {
+            cs_text_printf(out, "crashed: %s", strsignal(outcome->code));
+        }
+        break;
+    case GRADE_NOT_STARTED:
+        cs_text_printf(out, "could not be started: %s", strerror(outcome->code));
+        break;
+    case GRADE_PAST_CPU:
+        cs_text_printf(out, "ran past the limit of %g s of CPU time", limits->cpu);
+        break;
+    case GRADE_PAST_WALL:
+        cs_text_printf(out, "had not ended after the limit of %g s", limits->wall);
+        break;
+    case GRADE_PAST_MEMORY:
+        cs_text_printf(out, "used more than the limit of %s of memory",
+                       cs_show_size(limits->memory).text);
+        break;
+    case GRADE_PAST_PROCESSES:
+        cs_text_printf(out, "had more than the limit of %u processes and threads",
+                       limits->processes);
+        break;
+    case GRADE_PAST_OUTPUT:
+        cs_text_printf(out, "printed more than the limit of %s", cs_show_size(limits->output).text);
+        break;
+    case GRADE_PAST_DEADLINE:
+        cs_text_add(out, "was stopped, since the time for the whole submission had run out");
+        break;
+    }
+}
+
+void grade_describe_ending(const char *subject, const grade_outcome *outcome,
+                           const grade_limits *limits, cs_text *out) {
+    cs_text_printf(out, "%s ", subject);
+    describe_cause(outcome, limits, out);
+    cs_text_add(out, outcome->output.length + outcome->errors.length ? ". It printed:\n" : ".\n");
+    grade_quote(out, &outcome->output);
+    grade_quote(out, &outcome->errors);
+}
+
+void grade_show_command(const cs_words *command, cs_text *out) {
+    cs_text_add(out, "$");
+    for (size_t i = 0; i < command->count; i++) {
+        cs_text_printf(out, " %s", command->words[i]);
+    }
+    cs_text_add(out, "\n");
+}

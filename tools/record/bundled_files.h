@@ -1,0 +1,16 @@
+/* The files that are compiled into cachesim for recording: kernels, headers and runtimes. So an
+ * installed or a copied cachesim needs nothing beside it. */
+#pragma once
+
+#include "base/temp_folder.h"
+#include "base/text_buffer.h"
+#include "config/builtin.h"
+
+/* "pthread/sum", or "sum" where that is unique. */
+const cs_builtin_file *kernel_find(const char *name, cs_error *error);
+
+/* A line for each, with the first line of the comment that starts it. */
+void kernels_list(cs_text *out);
+
+/* Writes one, such as "traces/kernels/pthread/sum.c", under the last part of its name. */
+const char *record_unpack(cs_temp_folder *temp, const char *carried, cs_error *error);

@@ -1,0 +1,69 @@
+#include "record/cuda/launch_syntax.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#define BLANKS " \t"
+
+/* The length of the comment, literal or word that starts here, else 1. */
+static size_t token_length(const char *at) {
+    size_t length = 1;
+    if (at[0] == '/' && at[1] == '/') {
+        return strcspn(at, "\n");
+    }
+    if (at[0] == '/' && at[1] == '*') {
+        const char *end = strstr(at + 2, "*/");
+        return end ? (size_t)(end + 2 - at) : strlen(at);
+    }
+    if (*at == '"' || *at == '\'') {
+        while (at[length] && at[length] != *at && at[length] != '\n') {
+            length += at[length] == '\\' && at[length + 1] ? 2 : 1;
+        }
+        return length + (at[length] != 0);
+    }
+    while (isalnum((unsigned char)*at) &&
+           (isalnum((unsigned char)at[length]) || at[length] == '_' ||
+            (at[length] == '\'' && isdigit((unsigned char)*at)))) {
+        length++;
+    }
+    return length;
+}
+
+/* The length of three of this bracket, with any blanks between them; 0 if they are not here. */
+static size_t chevron_length(const char *at, char bracket) {
+    size_t length = 0;
+    for (unsigned count = 0; count < 3; count++) {
+        length += count ? strspn(at + length, BLANKS) : 0;
+        if (at[length++] != bracket) {
+            return 0;
+        }
+    }
+    return length;
+}
+
+static bool join(char *at, size_t length) {
+    memset(at + 1, *at, 2);
+    memset(at + 3, ' ', length - 3);
+    return length > 3;
+}
+
+bool cuda_join_chevrons(char *source) {
+    bool changed = false;
+    bool in_launch = false;
+    bool after_operator = false; /* as in the template operator<< <T> */
+    for (char *at = source; *at;) {
+        size_t length = after_operator ? 0 : chevron_length(at, in_launch ? '>' : '<');
+        if (length && (!in_launch || at[length + strspn(at + length, BLANKS "\r\n\\")] == '(')) {
+            changed |= join(at, length);
+            in_launch = !in_launch;
+        } else {
+            length = token_length(at);
+        }
+        if (!isspace((unsigned char)*at)) {
+            after_operator = length == strlen("operator") && strncmp(at, "operator", length) == 0;
+        }
+        in_launch &= *at != ';';
+        at += length;
+    }
+    return changed;
+}
