@@ -26,23 +26,24 @@ libengine_la_SOURCES = $(policies) $(prefetchers) \
 	sim/config/yaml_tree.c sim/machine/access.c sim/machine/coherence_controller.c \
 	sim/machine/coherence_transaction.c sim/machine/counters.c sim/machine/eviction.c \
 	sim/machine/fast/batched_misses.c sim/machine/fast/eligibility.c \
-	sim/machine/fast/hit_filter.c sim/machine/fast/lru_stack_array.c \
-	sim/machine/fast/lru_stacks.c sim/machine/fast/single_core.c sim/machine/inclusion.c \
-	sim/machine/inspect.c sim/machine/machine.c sim/machine/maintenance.c \
-	sim/machine/prefetch.c sim/machine/reference.c sim/machine/victim_cache.c \
-	sim/observe/attribution.c sim/observe/contended_lines.c sim/observe/data_versions.c \
-	sim/observe/miss_classes.c sim/observe/sharing_classes.c sim/observe/timeline.c \
-	sim/observe/value_check.c sim/run/driver.c sim/run/many_machines.c sim/run/model_check.c \
-	sim/run/one_machine.c sim/run/opt_pass.c sim/run/reuse_distance.c sim/trace/byte_source.c \
-	sim/trace/chunker.c sim/trace/compression.c sim/trace/decode.c sim/trace/decode_avx2.c \
-	sim/trace/detect.c sim/trace/format.c sim/trace/formats/art.c sim/trace/formats/champsim.c \
-	sim/trace/formats/csv.c sim/trace/formats/din.c sim/trace/formats/jhu.c \
-	sim/trace/formats/lackey.c sim/trace/formats/plain.c sim/trace/formats/side.c \
-	sim/trace/line_parser.c sim/trace/merged_traces.c sim/trace/read_ahead.c \
-	sim/trace/reader.c sim/trace/recorded/container.c sim/trace/recorded/cuda_as_references.c \
-	sim/trace/recorded/cuda_launches.c sim/trace/recorded/reader.c \
-	sim/trace/recorded/reference_encoding.c sim/trace/recorded/symbols.c \
-	sim/trace/recorded/warp_encoding.c sim/trace/statistics.c sim/trace/warmup_and_limit.c
+	sim/machine/fast/hit_filter.c sim/machine/fast/single_core.c \
+	sim/machine/fast/sweep_lru_stacks.c sim/machine/fast/sweep_stack_array.c \
+	sim/machine/inclusion.c sim/machine/inspect.c sim/machine/machine.c \
+	sim/machine/maintenance.c sim/machine/prefetch.c sim/machine/reference.c \
+	sim/machine/victim_cache.c sim/observe/attribution.c sim/observe/contended_lines.c \
+	sim/observe/data_versions.c sim/observe/miss_classes.c sim/observe/sharing_classes.c \
+	sim/observe/timeline.c sim/observe/value_check.c sim/run/driver.c sim/run/many_machines.c \
+	sim/run/model_check.c sim/run/one_machine.c sim/run/opt_pass.c sim/run/reuse_distance.c \
+	sim/trace/byte_source.c sim/trace/chunker.c sim/trace/compression.c sim/trace/decode.c \
+	sim/trace/decode_avx2.c sim/trace/detect.c sim/trace/format.c sim/trace/formats/art.c \
+	sim/trace/formats/champsim.c sim/trace/formats/csv.c sim/trace/formats/din.c \
+	sim/trace/formats/jhu.c sim/trace/formats/lackey.c sim/trace/formats/plain.c \
+	sim/trace/formats/side.c sim/trace/line_parser.c sim/trace/merged_traces.c \
+	sim/trace/read_ahead.c sim/trace/reader.c sim/trace/recorded/container.c \
+	sim/trace/recorded/cuda_as_references.c sim/trace/recorded/cuda_launches.c \
+	sim/trace/recorded/reader.c sim/trace/recorded/reference_encoding.c \
+	sim/trace/recorded/symbols.c sim/trace/recorded/warp_encoding.c sim/trace/statistics.c \
+	sim/trace/warmup_and_limit.c
 nodist_libengine_la_SOURCES = builtin_files.c policy_table.c prefetcher_table.c
 libengine_la_LIBADD = $(YAML_LIBS) $(ZLIB_LIBS) $(CODEC_LIBS) -lm
 

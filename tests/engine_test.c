@@ -16,9 +16,9 @@ static void add_cache(cs_random *random, cs_text *yaml, const char *role, unsign
                       unsigned inclusion, bool plain) {
     static const unsigned way_counts[] = {1, 2, 3, 4, 7, 8, 9, 16, 17, 32};
     static const unsigned set_counts[] = {1, 2, 3, 4, 4, 5, 8, 16};
-    static const char *const policies[] = {"lru", "lru", "lru", "fifo", "lfu", "lfu-aging", "plru"};
     unsigned ways = PICK(random, way_counts);
-    const char *policy = policies[cs_random_below(random, cs_is_power_of_two(ways) ? 7 : 6)];
+    const char *policy = chance(random, 30) ? "lru" : PICK(random, model_policies);
+    policy = strcmp(policy, "plru") != 0 || cs_is_power_of_two(ways) ? policy : "lru";
     cs_text_printf(yaml,
                    "- {%s, size: %u, line: %u, ways: %u, replacement: %s, latency: %u, "
                    "read_through: %s, inclusion: %s",

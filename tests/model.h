@@ -13,6 +13,8 @@ typedef struct {
     uint64_t memory[CS_MEMORY_COUNTERS];
 } model_counts;
 
-/* It knows lru, fifo, lfu, lfu-aging and plru; and classes misses where nothing is inclusive or
- * exclusive. */
+/* The property tests draw from these; model.c must know each. */
+static const char *const model_policies[] = {"lru", "fifo", "lfu", "lfu-aging", "plru"};
+
+/* It classes misses where nothing is inclusive or exclusive. */
 model_counts model_run(const cs_config *config, cs_batch trace);

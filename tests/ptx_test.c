@@ -1,6 +1,6 @@
 /* The PTX parser and interpreter, on text of our own. Values are worked out from the PTX manual. */
 #include "harness.h"
-#include "record/cuda/device/device.h"
+#include "record/cuda/emulator/device.h"
 #include "record/cuda/ptx/operations.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* Machines that run together, behind LRU stacks or not, against each run alone. */
 #include "harness.h"
-#include "machine/fast/lru_stack_array.h"
+#include "machine/fast/sweep_stack_array.h"
 #include "report/report.h"
 #include "run/many_machines.h"
 #include "trace/format.h"

@@ -10,8 +10,8 @@ bool cs_array_extend(void *items, size_t *count, size_t wanted, size_t item_byte
     char *bytes;
     memcpy(&bytes, items, sizeof bytes);
     if (wanted > room_for(*count)) {
-        bytes = wanted < SIZE_MAX / 2 / item_bytes ? realloc(bytes, room_for(wanted) * item_bytes)
-                                                   : NULL;
+        size_t size = wanted < SIZE_MAX / 2 / item_bytes ? room_for(wanted) * item_bytes : 0;
+        bytes = size ? realloc(bytes, size) : NULL;
         if (!bytes) {
             return false;
         }

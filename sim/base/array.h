@@ -20,7 +20,7 @@ bool cs_array_extend(void *items, size_t *count, size_t wanted, size_t item_byte
 
 /* Adds an item; the value is evaluated afterwards, so it must not depend on the array. */
 #define CS_APPEND(items, count, ...)                                                               \
-    (cs_array_extend(&(items), &(count), (count) + 1, sizeof *(items)) &&                          \
+    (cs_array_extend(&(items), &(count), (count) + 1, sizeof(__typeof__(*(items)))) &&             \
      ((items)[(count)-1] = (__VA_ARGS__), true))
 
 /* In an array whose items begin with a uint64_t, and ascend by it: how many are at most `key`. */

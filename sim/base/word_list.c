@@ -77,7 +77,8 @@ cs_string cs_list_words(const char *const *names) {
 
 void cs_words_add(cs_words *list, const char *word) {
     size_t with_null = list->words ? list->count + 1 : 0;
-    char *copy = CS_EXTEND(list->words, with_null, list->count + 2) ? strdup(word) : NULL;
+    bool has_room = cs_array_extend(&list->words, &with_null, list->count + 2, sizeof word);
+    char *copy = has_room ? strdup(word) : NULL;
     if (copy) {
         list->words[list->count++] = copy;
     } else {

@@ -11,8 +11,8 @@
  *  6. The core waits for its fills, and for writes only if there is no write buffer.
  *
  * Everything else is a step with a file of its own: coherence_controller.c, inclusion.c,
- * victim_cache.c and prefetch.c. The protocol is asked once for each demand, which resolves it: at
- * the private cache that hits, or where the fill crosses to the bus. Until then a new slot has no
+ * victim_cache.c and prefetch.c. A demand is resolved when the protocol has ruled on it: at the
+ * private cache that hits, or where the fill crosses to the bus. Until then a new slot has no
  * state. */
 #include "machine/traffic.h"
 

@@ -48,8 +48,9 @@ typedef enum {
     CS_EVENT_REMOVE,  /* `line` leaves `level`; `detail`: a cs_removal; `flag`: it was dirty */
     CS_EVENT_RELEASE, /* and its data has gone wherever it had to */
     CS_EVENT_SUPPLY,  /* `level` has the data for the read `request`; `flag`: across the bus */
-    CS_EVENT_STORE, /* `level` takes the data of the write `request`; `flag`: only if it has none */
-    CS_EVENT_FLUSH, /* `level` puts `line` on the bus, to be written below */
+    CS_EVENT_STORE,   /* `level` takes the data of the write `request`; `flag`: a clean copy, which
+                       * must not overwrite data that the level has */
+    CS_EVENT_FLUSH,   /* `level` puts `line` on the bus, to be written below */
     CS_EVENT_TRANSACTION, /* `core` issues `detail` for `line`; `flag`: it is an upgrade */
     CS_EVENT_TRANSITION,  /* `core` meets the event `detail` for `line` in `state`, and goes to
                              `next` */

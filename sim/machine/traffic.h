@@ -41,7 +41,7 @@ CS_INLINE void cs_count_sent(cs_level *level, unsigned kind, uint64_t bytes) {
     }
 }
 
-/* And reach memory. */
+/* Requests of one kind reach one bank of memory. */
 CS_INLINE void cs_count_memory(cs_core *core, unsigned kind, uint64_t count, uint64_t bytes,
                                unsigned bank, bool stalls) {
     cs_machine *machine = core->machine;

@@ -52,7 +52,7 @@ const char *cs_string_at(const json_t *object, const char *path);
 
 /* A loop over an array, which may be NULL. */
 #define CS_EACH(item, array)                                                                       \
-    for (json_t * item, *item##_list = (json_t *)(array); item##_list; item##_list = NULL)         \
+    for (json_t * (item), *item##_list = (json_t *)(array); item##_list; item##_list = NULL)       \
         for (size_t item##_index = 0; ((item) = json_array_get(item##_list, item##_index));        \
              item##_index++)
 

@@ -5,7 +5,7 @@
 #include "base/host.h"
 #include "base/number.h"
 #include "base/thread_pool.h"
-#include "machine/fast/lru_stacks.h"
+#include "machine/fast/sweep_lru_stacks.h"
 
 /* Long enough that a machine's arrays stay in the processor's cache for most of its turn. */
 enum { BLOCK_RECORDS = 1 << 16 };

@@ -10,7 +10,7 @@ typedef struct {
     size_t count;
     const cs_format *format;
     bool per_core;
-    bool decimal;          /* addresses without 0x are */
+    bool decimal;          /* read an address without 0x as decimal */
     bool rereadable;       /* for cs_stream_rewind; a pipe is first copied to a scratch file */
     uint32_t thread_limit; /* if not 0, threads must be below it */
 } cs_stream_options;

@@ -1,92 +1,90 @@
 #include "trace/read_ahead.h"
 
-void cs_pipeline_start(cs_pipeline *pipeline, cs_stages stages, bool threaded) {
-    *pipeline = (cs_pipeline){
+void cs_read_ahead_start(cs_read_ahead *ahead, cs_stages stages, bool threaded) {
+    *ahead = (cs_read_ahead){
         .stages = stages, .slots = threaded ? CS_PIPELINE_SLOTS : 1, .wants_thread = threaded};
-    pthread_mutex_init(&pipeline->lock, NULL);
-    pthread_cond_init(&pipeline->changed, NULL);
+    pthread_mutex_init(&ahead->lock, NULL);
+    pthread_cond_init(&ahead->changed, NULL);
 }
 
-static bool can_produce(const cs_pipeline *pipeline) {
-    return !pipeline->ended && !pipeline->loading &&
-           pipeline->claimed - pipeline->consumed < pipeline->slots;
+static bool can_produce(const cs_read_ahead *ahead) {
+    return !ahead->ended && !ahead->loading && ahead->claimed - ahead->consumed < ahead->slots;
 }
 
 /* The lock is held before and after, but not during the work. */
-static void produce(cs_pipeline *pipeline, size_t worker) {
-    const cs_stages *stages = &pipeline->stages;
-    size_t slot = pipeline->claimed++ % pipeline->slots;
-    pipeline->loading = true;
-    pthread_mutex_unlock(&pipeline->lock);
+static void produce(cs_read_ahead *ahead, size_t worker) {
+    const cs_stages *stages = &ahead->stages;
+    size_t slot = ahead->claimed++ % ahead->slots;
+    ahead->loading = true;
+    pthread_mutex_unlock(&ahead->lock);
     bool more = stages->load(stages->context, slot, worker);
 
-    pthread_mutex_lock(&pipeline->lock);
-    pipeline->loading = false;
-    pipeline->ended |= !more;
-    pthread_mutex_unlock(&pipeline->lock);
-    pthread_cond_signal(&pipeline->changed);
+    pthread_mutex_lock(&ahead->lock);
+    ahead->loading = false;
+    ahead->ended |= !more;
+    pthread_mutex_unlock(&ahead->lock);
+    pthread_cond_signal(&ahead->changed);
     stages->decode(stages->context, slot, worker);
 
-    pthread_mutex_lock(&pipeline->lock);
-    pipeline->ready[slot] = true;
-    pthread_cond_signal(&pipeline->changed);
+    pthread_mutex_lock(&ahead->lock);
+    ahead->ready[slot] = true;
+    pthread_cond_signal(&ahead->changed);
 }
 
 static void *work_ahead(void *argument) {
-    cs_pipeline *pipeline = argument;
-    pthread_mutex_lock(&pipeline->lock);
-    while (!pipeline->ended) {
-        if (can_produce(pipeline)) {
-            produce(pipeline, 1);
+    cs_read_ahead *ahead = argument;
+    pthread_mutex_lock(&ahead->lock);
+    while (!ahead->ended) {
+        if (can_produce(ahead)) {
+            produce(ahead, 1);
         } else {
-            pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+            pthread_cond_wait(&ahead->changed, &ahead->lock);
         }
     }
-    pthread_mutex_unlock(&pipeline->lock);
+    pthread_mutex_unlock(&ahead->lock);
     return NULL;
 }
 
-bool cs_pipeline_next(cs_pipeline *pipeline, size_t *slot) {
-    pthread_mutex_lock(&pipeline->lock);
-    if (pipeline->lent) {
-        pipeline->ready[pipeline->consumed++ % pipeline->slots] = false;
+bool cs_read_ahead_next(cs_read_ahead *ahead, size_t *slot) {
+    pthread_mutex_lock(&ahead->lock);
+    if (ahead->lent) {
+        ahead->ready[ahead->consumed++ % ahead->slots] = false;
         /* Waking a thread costs a system call, so wait until it has a few slots to fill. */
-        if (pipeline->claimed - pipeline->consumed <= pipeline->slots / 2) {
-            pthread_cond_signal(&pipeline->changed);
+        if (ahead->claimed - ahead->consumed <= ahead->slots / 2) {
+            pthread_cond_signal(&ahead->changed);
         }
     }
-    *slot = pipeline->consumed % pipeline->slots;
-    while (!pipeline->ready[*slot] &&
-           !(pipeline->ended && pipeline->claimed == pipeline->consumed)) {
-        if (can_produce(pipeline)) {
-            produce(pipeline, 0);
+    *slot = ahead->consumed % ahead->slots;
+    while (!ahead->ready[*slot] && !(ahead->ended && ahead->claimed == ahead->consumed)) {
+        if (can_produce(ahead)) {
+            produce(ahead, 0);
         } else {
-            pthread_cond_wait(&pipeline->changed, &pipeline->lock);
+            pthread_cond_wait(&ahead->changed, &ahead->lock);
         }
     }
     /* A trace of one chunk never needs the thread, and any trace can do without it. */
-    if (pipeline->wants_thread && !pipeline->ended) {
-        pipeline->wants_thread = false;
-        pipeline->has_thread = pthread_create(&pipeline->thread, NULL, work_ahead, pipeline) == 0;
+    if (ahead->wants_thread && !ahead->ended) {
+        ahead->wants_thread = false;
+        ahead->has_thread = pthread_create(&ahead->thread, NULL, work_ahead, ahead) == 0;
     }
-    pipeline->lent = pipeline->ready[*slot];
-    pthread_mutex_unlock(&pipeline->lock);
-    return pipeline->lent;
+    ahead->lent = ahead->ready[*slot];
+    pthread_mutex_unlock(&ahead->lock);
+    return ahead->lent;
 }
 
-void cs_pipeline_halt(cs_pipeline *pipeline) {
-    pthread_mutex_lock(&pipeline->lock);
-    pipeline->ended = true;
-    pthread_mutex_unlock(&pipeline->lock);
-    pthread_cond_signal(&pipeline->changed);
-    if (pipeline->has_thread) {
-        pthread_join(pipeline->thread, NULL);
-        pipeline->has_thread = false;
+void cs_read_ahead_halt(cs_read_ahead *ahead) {
+    pthread_mutex_lock(&ahead->lock);
+    ahead->ended = true;
+    pthread_mutex_unlock(&ahead->lock);
+    pthread_cond_signal(&ahead->changed);
+    if (ahead->has_thread) {
+        pthread_join(ahead->thread, NULL);
+        ahead->has_thread = false;
     }
 }
 
-void cs_pipeline_free(cs_pipeline *pipeline) {
-    cs_pipeline_halt(pipeline);
-    pthread_mutex_destroy(&pipeline->lock);
-    pthread_cond_destroy(&pipeline->changed);
+void cs_read_ahead_free(cs_read_ahead *ahead) {
+    cs_read_ahead_halt(ahead);
+    pthread_mutex_destroy(&ahead->lock);
+    pthread_cond_destroy(&ahead->changed);
 }

@@ -25,14 +25,14 @@ typedef struct {
     size_t claimed, consumed;
     bool ready[CS_PIPELINE_SLOTS];
     bool loading, ended, lent, wants_thread, has_thread;
-} cs_pipeline;
+} cs_read_ahead;
 
 /* Unless `threaded`, it uses slot 0 and the caller's thread alone. */
-void cs_pipeline_start(cs_pipeline *pipeline, cs_stages stages, bool threaded);
+void cs_read_ahead_start(cs_read_ahead *ahead, cs_stages stages, bool threaded);
 
 /* Takes back the previous slot and lends the next. False after the last. */
-bool cs_pipeline_next(cs_pipeline *pipeline, size_t *slot);
+bool cs_read_ahead_next(cs_read_ahead *ahead, size_t *slot);
 
 /* Waits for the other thread, which the caller must first free from a blocking load. */
-void cs_pipeline_halt(cs_pipeline *pipeline);
-void cs_pipeline_free(cs_pipeline *pipeline);
+void cs_read_ahead_halt(cs_read_ahead *ahead);
+void cs_read_ahead_free(cs_read_ahead *ahead);

@@ -26,7 +26,7 @@ struct cs_reader {
     cs_recording *recording; /* if set, it takes the place of the chunker and the decoder */
     cs_dialect dialect;
     cs_block_decoder *decoder;
-    cs_pipeline pipeline;
+    cs_read_ahead ahead;
     chunk chunks[CS_PIPELINE_SLOTS];
     char (*buffers)[CS_CHUNK_BUFFER_BYTES]; /* one for each worker */
     const chunk *current;
@@ -182,7 +182,7 @@ static void decode(void *context, size_t slot, size_t worker) {
 
 static bool allocate(cs_reader *reader) {
     bool ok = true;
-    for (size_t i = 0; i < reader->pipeline.slots; i++) {
+    for (size_t i = 0; i < reader->ahead.slots; i++) {
         reader->chunks[i].refs = malloc(CS_MOST_CHUNK_RECORDS * sizeof(cs_ref));
         ok &= reader->chunks[i].refs != NULL;
         if (reader->recording) {
@@ -233,7 +233,7 @@ cs_reader *cs_reader_open(int fd, const char *name, const cs_reader_options *opt
     }
     reader->options = *options;
     reader->info.name = name;
-    cs_pipeline_start(&reader->pipeline, (cs_stages){reader, load, decode}, options->threaded);
+    cs_read_ahead_start(&reader->ahead, (cs_stages){reader, load, decode}, options->threaded);
     if (!start(reader, fd, error)) {
         cs_error_reword(error, "%s: %s", name, error->message);
         cs_reader_close(reader);
@@ -246,7 +246,7 @@ static void halt(cs_reader *reader) {
     if (reader->chunker.source) {
         cs_source_interrupt(reader->chunker.source);
     }
-    cs_pipeline_halt(&reader->pipeline);
+    cs_read_ahead_halt(&reader->ahead);
 }
 
 void cs_reader_close(cs_reader *reader) {
@@ -254,7 +254,7 @@ void cs_reader_close(cs_reader *reader) {
         return;
     }
     halt(reader);
-    cs_pipeline_free(&reader->pipeline);
+    cs_read_ahead_free(&reader->ahead);
     cs_recording_close(reader->recording);
     cs_source_close(reader->chunker.source);
     for (size_t i = 0; i < CS_PIPELINE_SLOTS; i++) {
@@ -298,7 +298,7 @@ bool cs_reader_next(cs_reader *reader, cs_batch *batch, cs_error *error) {
             reader->current = NULL;
         }
         size_t slot;
-        if (!cs_pipeline_next(&reader->pipeline, &slot)) {
+        if (!cs_read_ahead_next(&reader->ahead, &slot)) {
             break;
         }
         reader->current = &reader->chunks[slot];
@@ -311,7 +311,7 @@ bool cs_reader_finish(cs_reader *reader, cs_error *error) {
     if (!reader->recording) {
         return true;
     }
-    cs_pipeline_halt(&reader->pipeline);
+    cs_read_ahead_halt(&reader->ahead);
     return cs_recording_skip(reader->recording, error) ||
            CS_REWORD(error, "%s: %s", reader->info.name, error->message);
 }

@@ -8,7 +8,7 @@ typedef struct cs_reader cs_reader;
 
 typedef struct {
     const cs_format *format; /* NULL: recognise it */
-    bool decimal;            /* addresses without 0x are */
+    bool decimal;            /* read an address without 0x as decimal */
     bool threaded;
     bool one_core; /* the file is all `core`'s, so it may name only that core, or 0 */
     uint32_t core;

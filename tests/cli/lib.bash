@@ -41,9 +41,9 @@ is_sanitized() {
 
 # usage: compile_like_cachesim ARGUMENT...
 compile_like_cachesim() {
-    local compiler
-    read -ra compiler <<<"$(sed -n 's/^CC = //p' "$build/Makefile") $(sed -n 's/^CFLAGS = //p' "$build/Makefile")"
-    "${compiler[@]}" "$@"
+    local build_command
+    read -ra build_command <<<"$(sed -n 's/^CC = //p' "$build/Makefile") $(sed -n 's/^CFLAGS = //p' "$build/Makefile")"
+    "${build_command[@]}" "$@"
 }
 
 # usage: same EXPECTED ACTUAL

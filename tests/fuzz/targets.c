@@ -213,7 +213,7 @@ static void fuzz_answers(char *bytes, size_t length) {
     grade_roster roster = {0};
     grade_cell cell = {0};
     cs_error error;
-    grade_sighting count;
+    grade_printed_count count;
     for (size_t i = 0; i < CS_COUNT_OF(keys); i++) {
         grade_accept_typed(&cell, keys[i]);
     }

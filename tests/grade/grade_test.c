@@ -51,11 +51,11 @@ END_TEST
 
 static int64_t count_in(const char *output, const char *pattern, unsigned core) {
     cs_text text = {0};
-    grade_sighting sighting;
+    grade_printed_count printed;
     cs_text_add(&text, output);
-    bool found = grade_find_count(pattern, core, &text, &sighting);
+    bool found = grade_find_count(pattern, core, &text, &printed);
     cs_text_free(&text);
-    return found ? (int64_t)sighting.count : -1;
+    return found ? (int64_t)printed.count : -1;
 }
 
 START_TEST(patterns_find_their_number) {

@@ -1,8 +1,8 @@
 /* The `cc` command, which stands in for the compiler in a user's own build. */
 #include "cachesim/commands.h"
 #include "record/child_process.h"
+#include "record/cleanup_supervisor.h"
 #include "record/pthread/compile.h"
-#include "record/supervisor.h"
 
 static int run(const cli_args *args, cs_text *out, cs_error *error) {
     cs_temp_folder temp = {0};

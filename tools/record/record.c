@@ -5,9 +5,9 @@
 #include "cli/console.h"
 #include "record/bundled_files.h"
 #include "record/child_process.h"
+#include "record/cleanup_supervisor.h"
 #include "record/pthread/compile.h"
 #include "record/request.h"
-#include "record/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The one list of what may take a shortcut. It names what is allowed, so that anything new gets the
  * general path until someone adds it here. */
 #include "machine/fast/fast.h"
-#include "machine/fast/lru_stack_array.h"
+#include "machine/fast/sweep_stack_array.h"
 
 enum {
     ANY = CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR | CS_BATCH | CS_STACKS,

@@ -1,10 +1,10 @@
 /* The shortcuts. Each gives exactly the counts of the general path in access.c, and a property test
  * holds it to that. eligibility.c has the one list of what may take them.
  *
- *   hit_filter.c      A hit that changes only counts is recognised by one comparison.
- *   single_core.c     A core that is alone runs no protocol, and keeps no states.
- *   batched_misses.c  Such a core's misses wait in a queue, and each level takes many at once.
- *   lru_stacks.c      In a sweep, one stack of lines serves many LRU caches. */
+ *   hit_filter.c        A hit that changes only counts is recognised by one comparison.
+ *   single_core.c       A core that is alone runs no protocol, and keeps no states.
+ *   batched_misses.c    Such a core's misses wait in a queue, and each level takes many at once.
+ *   sweep_lru_stacks.c  In a sweep, one stack of lines serves many LRU caches. */
 #pragma once
 
 #include "machine/engine.h"
@@ -47,8 +47,8 @@ void cs_claim_without_states(cs_level *level, const cs_request *fill);
 /* An access of the core's own, within one line. False if the general path must take it. */
 bool cs_batch_access(cs_level *first, unsigned kind, uint64_t address, uint64_t size);
 
-/* The tight loop of a first level with `has_own_loop`. It gives the first reference that it leaves:
- * one for another cache, one that spans two lines or a whole line, or a miss with an empty way. */
+/* The tight loop of a first level with `has_own_loop`. Returns the first reference that it cannot
+ * take: one for another cache, one over two lines or a whole line, or a miss with an empty way. */
 const cs_ref *cs_batch_run(cs_level *first, const cs_ref *ref, const cs_ref *end);
 
 /* Before anything else looks at the caches or their counts. */

@@ -20,7 +20,8 @@ static void list_silent_hits(cs_level *level) {
 }
 
 void cs_set_up_filters(cs_core *core, bool open) {
-    /* With lines of 2^63 bytes, the first table matches nothing and the second everything. */
+    /* Stand-ins for `recent`, where an entry is 1 + a line. With a shift of 63 every address is in
+     * line 0 or 1, so the second table matches them all. */
     static const uint64_t never[4] = {0};
     static const uint64_t always[4] = {1, 0, 2, 0};
     for (unsigned kind = 0; kind < CS_RECORD_KINDS; kind++) {

@@ -6,11 +6,11 @@
 #include "trace/ref.h"
 
 typedef enum {
-    CS_FILTER = 1,
-    CS_STATELESS = 2,
-    CS_ALONE_SO_FAR = 4,
-    CS_BATCH = 8,
-    CS_STACKS = 16,
+    CS_FILTER = 1,       /* hit_filter.c; a policy is not told of a second hit on one line */
+    CS_STATELESS = 2,    /* single_core.c, under `cores: 1` */
+    CS_ALONE_SO_FAR = 4, /* single_core.c, with no `cores`, until a second thread appears */
+    CS_BATCH = 8,        /* batched_misses.c */
+    CS_STACKS = 16,      /* sweep_lru_stacks.c */
 } cs_shortcut;
 
 enum { CS_QUEUE_LENGTH = 256, CS_SILENT_READ = 1, CS_SILENT_WRITE = 2 };

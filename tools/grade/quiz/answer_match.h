@@ -60,7 +60,7 @@ double grade_margin(const grade_answer *answer, double tolerance);
 /* Whether it is one of the right answers, and nothing more. It must fit in a grade_phrase. */
 bool grade_is_spelt_right(const grade_cell *cell, const char *given, double tolerance);
 
-/* answer_working.c: the same, with whatever else a marker would allow. */
+/* answer_extraction.c: the same, with whatever else a marker would allow. */
 bool grade_is_right(const grade_cell *cell, const char *given, double tolerance);
 
 static inline bool grade_is_percentage(const grade_answer *answer) {

@@ -13,8 +13,7 @@ typedef struct {
     double cpu, wall;
     uint64_t memory, output, file;
     unsigned processes;
-    bool has_gpu; /* whose memory is a vast file; the recorder makes `file` a hard limit after that
-                   */
+    bool has_gpu; /* its memory is a vast file, so the recorder enforces `file` after making it */
 } grade_limits;
 
 /* What programs must be kept from. Start it as {0}. */

@@ -79,7 +79,8 @@ bool grade_parse_trace(const cs_text *text, const char *name, const cs_format **
     bool ok = reader;
     cs_ref *all = NULL;
     for (cs_batch batch; ok && (ok = cs_reader_next(reader, &batch, error)) && batch.count;) {
-        ok = CS_EXTEND(all, refs->count, refs->count + batch.count) || CS_OUT_OF_MEMORY(error);
+        ok = cs_array_extend(&all, &refs->count, refs->count + batch.count, sizeof *all) ||
+             CS_OUT_OF_MEMORY(error);
         if (ok) {
             memcpy(all + refs->count - batch.count, batch.refs, batch.count * sizeof *all);
         }

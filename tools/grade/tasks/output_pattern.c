@@ -140,9 +140,9 @@ static match find_part(const search *job, const char *pattern, const char *stop,
 
 /* Each part is settled before the next, so that nothing is tried twice. */
 bool grade_find_count(const char *pattern, unsigned core, const cs_text *output,
-                      grade_sighting *found) {
+                      grade_printed_count *found) {
     const char *at = cs_text_string(output);
-    search job = {at, at + output->length, core};
+    search job = {at, at + (output->bytes ? output->length : 0), core};
     while (*pattern) {
         const char *stop = strstr(pattern, SKIP) ? strstr(pattern, SKIP) : strchr(pattern, '\0');
         match part = find_part(&job, pattern, stop, at, at > job.start);

@@ -11,8 +11,8 @@ bool grade_is_per_core(const char *pattern);
 typedef struct {
     uint64_t count;
     cs_string line; /* that it was read from, or the end of that */
-} grade_sighting;
+} grade_printed_count;
 
 /* The number at the match that fits best. */
 bool grade_find_count(const char *pattern, unsigned core, const cs_text *output,
-                      grade_sighting *found);
+                      grade_printed_count *found);

@@ -38,7 +38,7 @@ static comparison compare(const grade_case *own, const cs_machine *machine, cons
     comparison sum = {0};
     for (const grade_figure *each = own->figures; each < own->figures + own->figure_count; each++) {
         uint64_t right = machine ? cs_count_of(machine, each->core, each->counter) : each->right;
-        grade_sighting printed;
+        grade_printed_count printed;
         bool is_found = grade_find_count(each->pattern, (unsigned)each->core, output, &printed);
         sum.all += each->weight;
         if (is_found && printed.count == right) {

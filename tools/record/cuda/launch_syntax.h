@@ -1,5 +1,4 @@
-/* Visual Studio writes a launch as kernel << <1, 32 >> > (), which nvcc takes and clang does not.
- */
+/* Visual Studio writes a launch as kernel << <1, 32 >> > (), which only nvcc takes. */
 #pragma once
 
 #include <stdbool.h>

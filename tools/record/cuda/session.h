@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/cuda/build.h"
-#include "record/cuda/device/device.h"
+#include "record/cuda/emulator/device.h"
 
 /* A place in the host's code. */
 typedef struct {

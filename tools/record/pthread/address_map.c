@@ -320,9 +320,9 @@ extent address_map_find(address_map *memory, const event *access) {
     uint64_t address = access->address;
     extent answer = {address, address + 1, 0, &memory->large_version};
     /* The system places the first thread's own variables, and an emulator may put them anywhere. */
-    if (program_thread_local(memory->names->built, address, memory->stacks[0].tls_anchor).object) {
-        find_elsewhere(memory, address, &answer);
-    } else if (address >= HEAP_AT && address < FIXED_END) {
+    bool is_tls =
+        program_thread_local(memory->names->built, address, memory->stacks[0].tls_anchor).object;
+    if (!is_tls && address >= HEAP_AT && address < FIXED_END) {
         if (!find_on_heap(memory, address, &answer)) {
             answer.variable = name_other(memory->names, "(outside any block)", "heap");
         }
@@ -330,7 +330,7 @@ extent address_map_find(address_map *memory, const event *access) {
         if (!cover(memory, program_global(memory->names->built, address), "global", &answer)) {
             answer.variable = name_other(memory->names, "(constants)", "global");
         }
-    } else if (address >= STACKS_AT / 2 && address < HEAP_AT) {
+    } else if (!is_tls && address >= STACKS_AT / 2 && address < HEAP_AT) {
         find_on_stack(memory, access, &answer);
     } else {
         find_elsewhere(memory, address, &answer);

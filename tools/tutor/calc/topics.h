@@ -28,8 +28,7 @@ typedef enum {
     TUTOR_LAW,        /* may be solved for any of its quantities, and givens must obey it */
     TUTOR_DEFINITION, /* the same, but it answers no question by itself */
     TUTOR_TIE,        /* a definition that applies only if its own quantity is given */
-    TUTOR_ONE_WAY, /* only fills in its left side: a law rearranged, or a rule that rises and falls
-                    */
+    TUTOR_ONE_WAY,    /* fills in only its left side: a law rearranged, or one not monotonic */
 } tutor_role;
 
 typedef struct {

@@ -149,10 +149,9 @@ void tutor_notice(void *context, const cs_event *event) {
     kept.cache = event->level     ? (int)cs_level_cache(event->level)
                  : event->request ? TUTOR_IN_MEMORY
                                   : TUTOR_NONE;
-    const cs_cache_config *lines =
-        event->level ? &config->caches[kept.cache] : cs_last_private(config, CS_DATA_SIDE);
-    kept.address =
-        event->request ? event->request->address : event->line * (lines ? lines->line : 1);
+    const cs_cache_config *last = cs_last_private(config, CS_DATA_SIDE);
+    uint64_t line = event->level ? config->caches[kept.cache].line : last ? last->line : 1;
+    kept.address = event->request ? event->request->address : event->line * line;
     if (interpret(observer, event, &kept)) {
         add_event(observer, kept);
     }

@@ -23,7 +23,7 @@ uint64_t ptx_from_real(double value, ptx_type type);
 /* vectorised.c: an instruction's scalar form for 32 lanes at once; NULL if there is none. */
 ptx_quick *ptx_quick_for(const ptx_instruction *instruction, bool portable);
 
-/* In device/. */
+/* In emulator/. */
 ptx_executor gpu_compute, gpu_compute_with_carry, gpu_unpack, gpu_read_clock, gpu_do_nothing,
     gpu_trap, gpu_refuse, gpu_load, gpu_store, gpu_atomic, gpu_shuffle, gpu_vote, gpu_match,
     gpu_reduce, gpu_active_mask;

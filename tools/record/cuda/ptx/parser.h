@@ -114,7 +114,7 @@ ptx_operand ptx_output(ptx_parser *parser, ptx_type type);
 /* Reads [address] into in[0] and the displacement, and settles which parameters `param` means. */
 void ptx_address(ptx_parser *parser, ptx_instruction *instruction);
 
-/* decode.c */
+/* decode_instruction.c */
 
 void ptx_decode(ptx_parser *parser);
 void ptx_emit(ptx_parser *parser, ptx_instruction instruction);

@@ -130,7 +130,7 @@ static inline void rt_send(event next) {
     *rt.cursor++ = next;
 }
 
-/* order.c */
+/* thread_scheduler.c */
 void rt_settle(void);        /* brings the clock and `fast_end` up to date */
 void rt_restart_count(void); /* after the cursor has moved to a new page */
 void rt_sync(void);          /* returns once no thread is behind this one */
@@ -166,7 +166,7 @@ static inline void rt_step(unsigned kind, const volatile void *object, uint32_t 
     rt_touch(kind | EVENT_ORDERED, object, sizeof(int), pc);
 }
 
-/* frames.c */
+/* stack_frames.c */
 void rt_look_for_arrays(uint32_t pc, const void *stack);
 
 /* threads.c */
@@ -177,7 +177,7 @@ void rt_switch(thread *self, thread *next);
 int rt_lock(pthread_mutex_t *mutex, uint64_t deadline, uint32_t pc);
 int rt_release(pthread_mutex_t *mutex); /* after a step on it */
 
-/* clocks.c */
+/* clocks_and_cpus.c */
 uint64_t rt_deadline(clockid_t clock, const struct timespec *time); /* NULL is FOREVER */
 uint64_t rt_deadline_in(const struct timespec *duration);
 

@@ -1,6 +1,6 @@
 /* Frames. A function's parameters and local variables are in each lane's stack. */
 #include "base/array.h"
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 enum { MOST_DEPTH = 1024, FRAME_ALIGNMENT = 16, MOST_REGISTER_BYTES = 1 << 26 };
 

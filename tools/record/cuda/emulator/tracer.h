@@ -5,7 +5,7 @@
 #include "trace/recorded/cuda_launches.h"
 #include "trace/recorded/symbols.h"
 
-enum { GPU_PATTERN_SLOTS = 2 * CS_MAX_PATTERNS, GPU_SIGHTINGS = 1 << 12 };
+enum { GPU_PATTERN_SLOTS = 2 * CS_MAX_PATTERNS, GPU_SEEN_SLOTS = 1 << 12 };
 
 typedef struct {
     cs_output *output;
@@ -22,7 +22,7 @@ typedef struct {
     cs_pattern *patterns;
     uint32_t pattern_count;
     uint16_t numbers[GPU_PATTERN_SLOTS]; /* by hash; those of earlier launches linger */
-    uint64_t sightings[GPU_SIGHTINGS];   /* hashes of patterns that have been seen once */
+    uint64_t seen_once[GPU_SEEN_SLOTS];  /* hashes of patterns that have been seen once */
 } gpu_tracer;
 
 /* NULL when memory runs out. */

@@ -1,6 +1,6 @@
-#include "machine/fast/lru_stacks.h"
+#include "machine/fast/sweep_lru_stacks.h"
 
-#include "machine/fast/lru_stack_array.h"
+#include "machine/fast/sweep_stack_array.h"
 #include "machine/traffic.h"
 
 enum { PENDING_ACCESSES = 2048 };

@@ -1,5 +1,5 @@
 /* Setting up the device, its programs and their kernels. */
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 bool gpu_device_open(gpu_device *device, cs_output *output, cs_symbols *symbols, uint64_t limit,
                      cs_error *error) {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "config/machine.h"
-#include "record/cuda/device/memory.h"
-#include "record/cuda/device/tracer.h"
+#include "record/cuda/emulator/memory.h"
+#include "record/cuda/emulator/tracer.h"
 #include "record/cuda/ptx/module.h"
 
 /* A module whose variables have their memory. */

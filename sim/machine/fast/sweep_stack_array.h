@@ -20,7 +20,7 @@ static inline uint64_t cs_stack_line(uint64_t word) {
     return (word >> CS_STACK_LOW_BITS) - 1;
 }
 
-/* Index 0 of these is not kept up, since it concerns no cache. */
+/* Index 0 is not counted: an access at depth 0 hits in every cache. */
 typedef struct {
     /* By the depth at which the line lay, or `ways` if it was absent. */
     uint64_t accesses[CS_REFERENCE_KINDS][CS_MOST_STACKED_WAYS + 1];

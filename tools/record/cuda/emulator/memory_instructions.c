@@ -1,7 +1,7 @@
 /* Loads, stores and atomics: check, move the data, record. An instruction's lanes nearly always
  * lie as they did the last time, so all that follows from how they lie is kept as its shape. */
 #include "gpu/coalescer.h"
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 typedef struct gpu_shape {
     cs_pattern pattern;

@@ -1,4 +1,4 @@
-#include "record/supervisor.h"
+#include "record/cleanup_supervisor.h"
 
 #include "record/child_process.h"
 

@@ -1,5 +1,5 @@
 /* Instructions that need only registers, a lane at a time or across the warp. */
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 #include <fenv.h>
 

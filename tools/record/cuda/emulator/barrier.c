@@ -2,7 +2,7 @@
  *
  * A GPU does not wait for a thread that has ended, and much working code returns early. So that
  * earns a warning. A thread that goes round the barrier and works on beyond it is a fault. */
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 static const char advice[] =
     "Every thread of a block must reach the same __syncthreads():\ntake it "

@@ -1,6 +1,6 @@
 /* The functions that PTX calls but does not define: printf, assert, the heap and, under clang,
  * the maths library. */
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 #include <math.h>
 

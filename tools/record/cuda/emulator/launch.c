@@ -1,7 +1,7 @@
 /* Runs a launch: its blocks one after another, and the warps of a block in turns. */
 #include "base/number.h"
 #include "gpu/timing.h"
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 enum { STEPS_BETWEEN_LOOKS_SHIFT = 22 };
 

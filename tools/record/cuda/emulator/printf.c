@@ -1,5 +1,5 @@
 /* printf in a kernel. The arguments lie in a buffer, each aligned to its own size. */
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 enum { LONGEST_STRING = 1 << 20, WIDEST_FIELD = 4096 };
 

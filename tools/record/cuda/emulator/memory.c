@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "record/cuda/device/memory.h"
+#include "record/cuda/emulator/memory.h"
 
 #include "base/array.h"
 #include "base/host.h"

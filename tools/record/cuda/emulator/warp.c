@@ -1,6 +1,6 @@
 /* Runs one warp. Its lanes are in groups, and the group at the lowest address goes first; after
  * ptx_lay_out, that brings them together again as early as can be. */
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 /* A turn is this many passes round a loop, or 64 round one that may be waiting for a lock. */
 enum { TURN = 1 << 16, POLL_COST = TURN / 64 };

@@ -1,4 +1,4 @@
-/* What the recorder needs to name memory on the stack, and what a program says of its own. */
+/* Calls, returns and variable-length arrays, by which the recorder names memory on the stack. */
 #include "runtime.h"
 
 #include <string.h>
@@ -55,15 +55,15 @@ EXPORT void __tsan_func_exit(void) {
 typedef struct {
     uint32_t pc;
     uintptr_t stack;
-} sighting;
+} position;
 
-static bool is_due(const array_rule *rule, const sighting *here) {
+static bool is_due(const array_rule *rule, const position *here) {
     return here->pc >= rule->first_pc && here->pc <= rule->last_pc &&
            rt.current->reported_at[rule->array] != here->stack;
 }
 
 static _Unwind_Reason_Code report_arrays(struct _Unwind_Context *frame, void *context) {
-    const sighting *here = context;
+    const position *here = context;
     if (_Unwind_GetIP(frame) != here->pc) {
         return _URC_NO_REASON;
     }
@@ -87,7 +87,7 @@ static _Unwind_Reason_Code report_arrays(struct _Unwind_Context *frame, void *co
 
 /* Unwinding is slow, so it is done only when the stack has moved under an array. */
 void rt_look_for_arrays(uint32_t pc, const void *stack) {
-    sighting here = {pc, (uintptr_t)stack};
+    position here = {pc, (uintptr_t)stack};
     uintptr_t *looked = &rt.current->looked[pc % LOOKED_SITES];
     if (*looked == (here.stack ^ (uintptr_t)pc << 40)) {
         return;
@@ -101,21 +101,4 @@ void rt_look_for_arrays(uint32_t pc, const void *stack) {
             return;
         }
     }
-}
-
-EXPORT void cachesim_mark_region(int inside) {
-    rt_sync();
-    rt_mark(EVENT_REGION, rt_pointer(inside != 0), 0);
-}
-
-EXPORT void cachesim_mark_name(const void *start, size_t bytes, const char *name) {
-    size_t length = strnlen(name, LONGEST_NAME - 1);
-    rt_sync();
-    for (size_t at = 0; at < length; at += sizeof(uint64_t)) {
-        uint64_t letters = 0;
-        memcpy(&letters, name + at, length - at < sizeof letters ? length - at : sizeof letters);
-        rt_mark(EVENT_LETTERS, rt_pointer(letters), 0);
-    }
-    rt_mark(EVENT_OPERAND, rt_pointer(bytes), 0);
-    rt_mark(EVENT_NAME, start, CALLER);
 }

@@ -1,7 +1,7 @@
 /* A running launch and its warps, as the parts of the interpreter share them. */
 #pragma once
 
-#include "record/cuda/device/device.h"
+#include "record/cuda/emulator/device.h"
 #include "record/cuda/ptx/operations.h"
 
 #define GPU_ALL_LANES UINT32_MAX

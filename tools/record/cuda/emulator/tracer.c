@@ -1,4 +1,4 @@
-#include "record/cuda/device/tracer.h"
+#include "record/cuda/emulator/tracer.h"
 
 gpu_tracer *gpu_tracer_new(cs_output *output, cs_symbols *symbols, uint64_t limit) {
     gpu_tracer *tracer = calloc(1, sizeof *tracer);
@@ -94,12 +94,12 @@ uint32_t gpu_number_pattern(gpu_tracer *tracer, const cs_pattern *pattern) {
         hash = cs_hash_on(hash, pattern->offsets[lane] + (pattern->offsets[lane + 1] << 24));
     }
     uint16_t *number = &tracer->numbers[(hash >> 32) % GPU_PATTERN_SLOTS];
-    uint64_t *sighting = &tracer->sightings[(hash >> 32) % GPU_SIGHTINGS];
+    uint64_t *seen = &tracer->seen_once[(hash >> 32) % GPU_SEEN_SLOTS];
     if (*number < tracer->pattern_count && are_alike(&tracer->patterns[*number], pattern)) {
         return *number;
     }
-    if (*sighting != hash || tracer->pattern_count == CS_MAX_PATTERNS) {
-        *sighting = hash;
+    if (*seen != hash || tracer->pattern_count == CS_MAX_PATTERNS) {
+        *seen = hash;
         return CS_SPELLED_OUT;
     }
     tracer->patterns[tracer->pattern_count] = *pattern;

@@ -1,4 +1,4 @@
-#include "machine/fast/lru_stack_array.h"
+#include "machine/fast/sweep_stack_array.h"
 
 #include "base/bits.h"
 

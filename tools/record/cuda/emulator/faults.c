@@ -1,7 +1,7 @@
 /* What the user is told when a kernel goes wrong. */
 #include "base/number.h"
 #include "base/span.h"
-#include "record/cuda/device/warp.h"
+#include "record/cuda/emulator/warp.h"
 
 #include <inttypes.h>
 #include <stdio.h>
