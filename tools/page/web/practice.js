@@ -8,7 +8,9 @@ function questionsOn(machine, step) {
   if (hasProtocol(machine)) {
     const { states, rules } = machine.protocol;
     const traffic = step.bus.join(" + ") || "none";
-    const issued = rules.flatMap((rule) => rule.actions).filter((action) => action.startsWith("Bus"));
+    const issued = rules
+      .flatMap((rule) => rule.actions)
+      .filter((action) => action.startsWith("Bus"));
     const taken = machine.steps.map((each) => each.bus.join(" + ") || "none");
     const state = step.states[step.core];
     questions.push(
