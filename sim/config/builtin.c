@@ -28,8 +28,7 @@ const cs_builtin_file *cs_builtin_find(const char *folder, const char *name) {
 }
 
 cs_node *cs_builtin_parse(const cs_builtin_file *file, cs_error *error) {
-    return cs_document_parse((const char *)file->bytes, file->length, cs_base_name(file->name),
-                             error);
+    return cs_document_parse_ours((const char *)file->bytes, cs_base_name(file->name), error);
 }
 
 static bool is_absent(const char *path) {

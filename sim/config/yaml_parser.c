@@ -218,6 +218,10 @@ cs_node *cs_document_parse(const char *bytes, size_t length, const char *origin,
     return ok ? parse(cs_text_string(&clean), clean.length, origin, true, error) : NULL;
 }
 
+cs_node *cs_document_parse_ours(const char *text, const char *origin, cs_error *error) {
+    return parse(text, strlen(text), origin, true, error);
+}
+
 cs_node *cs_document_parse_value(const char *value, const char *origin, cs_error *error) {
     if (*value == '[' || *value == '{') {
         return parse(value, strlen(value), origin, false, error);

@@ -28,8 +28,8 @@ CS_INLINE void run_request(cs_level *level, const cs_request *request, bool is_f
     assert(!core->evictions);
 }
 
-static void run_demand(cs_level *level, unsigned kind, uint64_t address, uint64_t size,
-                       bool is_first) {
+CS_INLINE void run_demand(cs_level *level, unsigned kind, uint64_t address, uint64_t size,
+                          bool is_first) {
     cs_demand demand = {0};
     cs_request request = {
         .address = address,
