@@ -174,7 +174,7 @@ CS_INLINE void miss(cs_level *level, const cs_request *request, cs_lookup place,
     }
 }
 
-static void access_memory(cs_core *core, const cs_request *request) {
+void cs_access_memory(cs_core *core, const cs_request *request) {
     const cs_config *config = &core->machine->config;
     uint64_t bank = config->memory.banks == 1
                         ? 0
@@ -185,7 +185,7 @@ static void access_memory(cs_core *core, const cs_request *request) {
             .core = core, .request = request);
 }
 
-static void access_cache(cs_level *level, const cs_request *request) {
+void cs_access_cache(cs_level *level, const cs_request *request) {
     cs_lookup found = look_up(level, request);
     bool is_first_use =
         CS_UNLIKELY(level->prefetcher) && cs_use_prefetched(level, request, found.slot);
@@ -215,14 +215,6 @@ static void access_cache(cs_level *level, const cs_request *request) {
     }
     if (CS_UNLIKELY(level->prefetcher)) {
         cs_prefetch(level, request, found.hit, is_first_use);
-    }
-}
-
-void cs_access(cs_core *core, cs_level *level, const cs_request *request) {
-    if (level) {
-        access_cache(level, request);
-    } else {
-        access_memory(core, request);
     }
 }
 

@@ -116,7 +116,15 @@ bool cs_is_uncached(const cs_machine *machine, uint64_t address);
 /* access.c */
 
 /* Runs a request at a cache, or at memory if `level` is NULL. */
-void cs_access(cs_core *core, cs_level *level, const cs_request *request);
+void cs_access_cache(cs_level *level, const cs_request *request);
+void cs_access_memory(cs_core *core, const cs_request *request);
+CS_INLINE void cs_access(cs_core *core, cs_level *level, const cs_request *request) {
+    if (level) {
+        cs_access_cache(level, request);
+    } else {
+        cs_access_memory(core, request);
+    }
+}
 
 /* Loads a line that no look-up has counted, for a prefetch or a reservation. */
 void cs_load(cs_level *level, const cs_request *request, cs_lookup where);
