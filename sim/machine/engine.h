@@ -149,7 +149,6 @@ cs_removed cs_take_out(cs_level *level, cs_cache *array, uint32_t slot, cs_remov
 /* How a directory learns that a core has given a line up: by a notice, by the write-back itself,
  * or by the answer to its own recall. */
 typedef enum { CS_PUT_S, CS_PUT_M, CS_RECALL_CLEAN, CS_RECALL_DIRTY } cs_put;
-void cs_release(cs_level *level, const cs_removed *removed, cs_put put);
 
 /* inclusion.c */
 

@@ -30,14 +30,6 @@ cs_removed cs_take_out(cs_level *level, cs_cache *array, uint32_t slot, cs_remov
     return removed;
 }
 
-void cs_release(cs_level *level, const cs_removed *removed, cs_put put) {
-    if (level->is_coherent) {
-        cs_controller_release(level->core, removed->line, removed->status & CS_STATE_MASK, put);
-    }
-    CS_EMIT(level->machine, .type = CS_EVENT_RELEASE, .core = level->core, .level = level,
-            .line = removed->line);
-}
-
 void cs_evict(cs_eviction *victim, bool stalls) {
     cs_level *level = victim->level;
     bool dirty = victim->removed.status & CS_DIRTY;

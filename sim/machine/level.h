@@ -88,6 +88,15 @@ CS_INLINE uint32_t cs_allocate(cs_level *level, const cs_request *request, cs_lo
     return slot;
 }
 
+/* A line has left a cache for good. */
+CS_INLINE void cs_release(cs_level *level, const cs_removed *removed, cs_put put) {
+    if (level->is_coherent) {
+        cs_controller_release(level->core, removed->line, removed->status & CS_STATE_MASK, put);
+    }
+    CS_EMIT(level->machine, .type = CS_EVENT_RELEASE, .core = level->core, .level = level,
+            .line = removed->line);
+}
+
 static inline void cs_mark_dirty(cs_level *level, uint32_t slot, uint64_t sectors) {
     cs_cache *cache = level->cache;
     if (CS_UNLIKELY(cache->writers) && !(cache->status[slot] & CS_DIRTY)) {
