@@ -19,14 +19,14 @@ libengine_la_SOURCES = $(policies) $(prefetchers) \
 	sim/cache/stream_buffers.c sim/cache/tag_hash_table.c sim/coherence/directory.c \
 	sim/coherence/directory_messages.c sim/coherence/network.c sim/coherence/protocol.c \
 	sim/coherence/snoop_filter.c sim/config/builtin.c sim/config/caches.c \
-	sim/config/coherence.c sim/config/field_table.c sim/config/gpu.c sim/config/hierarchy.c \
+	sim/config/coherence.c sim/config/field_reader.c sim/config/gpu.c sim/config/hierarchy.c \
 	sim/config/host_caches.c sim/config/machine.c sim/config/override.c \
 	sim/config/protocol_table.c sim/config/schema.c sim/config/sweep/axis.c \
 	sim/config/sweep/plan.c sim/config/sweep/values.c sim/config/yaml_parser.c \
 	sim/config/yaml_tree.c sim/machine/access.c sim/machine/coherence_controller.c \
 	sim/machine/coherence_transaction.c sim/machine/counters.c sim/machine/eviction.c \
 	sim/machine/fast/batched_misses.c sim/machine/fast/eligibility.c \
-	sim/machine/fast/hit_filter.c sim/machine/fast/single_core.c \
+	sim/machine/fast/hit_filter.c sim/machine/fast/record_loop.c sim/machine/fast/single_core.c \
 	sim/machine/fast/sweep_lru_stacks.c sim/machine/fast/sweep_stack_array.c \
 	sim/machine/inclusion.c sim/machine/inspect.c sim/machine/machine.c \
 	sim/machine/maintenance.c sim/machine/prefetch.c sim/machine/reference.c \
@@ -65,22 +65,23 @@ libtools_a_SOURCES = \
 	sim/report/attribution.c sim/report/cache_contents.c sim/report/coherence_text.c \
 	sim/report/contended_lines.c sim/report/csv.c sim/report/gpu/advice.c \
 	sim/report/gpu/attribution.c sim/report/gpu/result.c sim/report/gpu/text.c \
-	sim/report/json.c sim/report/result.c sim/report/reuse.c sim/report/run_description.c \
-	sim/report/site_totals.c sim/report/sweep/csv.c sim/report/sweep/results.c \
-	sim/report/sweep/shard.c sim/report/sweep/text.c sim/report/table.c sim/report/text.c \
-	tools/cli/console.c tools/cli/inputs.c tools/cli/options.c tools/sweep/runner.c \
-	tools/sweep/slurm.c tools/tutor/calc/formula.c tools/tutor/calc/givens.c \
-	tools/tutor/calc/report.c tools/tutor/calc/solver.c tools/tutor/calc/topics.c \
-	tools/tutor/calc/units.c tools/tutor/exact_sizes.c tools/tutor/options.c \
-	tools/tutor/radix.c tools/tutor/split/address_fields.c tools/tutor/split/geometry.c \
+	sim/report/json.c sim/report/notes.c sim/report/result.c \
+	sim/report/reuse_and_working_set.c sim/report/run_description.c sim/report/site_totals.c \
+	sim/report/sweep/csv.c sim/report/sweep/results.c sim/report/sweep/shard.c \
+	sim/report/sweep/text.c sim/report/table.c sim/report/text.c tools/cli/console.c \
+	tools/cli/inputs.c tools/cli/options.c tools/sweep/runner.c tools/sweep/slurm.c \
+	tools/tutor/calc/formula.c tools/tutor/calc/givens.c tools/tutor/calc/report.c \
+	tools/tutor/calc/solver.c tools/tutor/calc/topic_formulas.c tools/tutor/calc/units.c \
+	tools/tutor/exact_sizes.c tools/tutor/options.c tools/tutor/radix.c \
+	tools/tutor/sheet_writer.c tools/tutor/split/address_fields.c tools/tutor/split/geometry.c \
 	tools/tutor/split/json.c tools/tutor/split/text.c tools/tutor/steps/c_lexer.c \
 	tools/tutor/steps/cost_model.c tools/tutor/steps/explanation.c tools/tutor/steps/json.c \
 	tools/tutor/steps/labels.c tools/tutor/steps/loop_interpreter.c \
 	tools/tutor/steps/machine_options.c tools/tutor/steps/observer.c \
-	tools/tutor/steps/sequence.c tools/tutor/steps/sequence_parser.c \
-	tools/tutor/steps/sequence_resolver.c tools/tutor/steps/step_cost.c \
-	tools/tutor/steps/steps.c tools/tutor/steps/summary.c tools/tutor/steps/table.c \
-	tools/tutor/textbook_conventions.c tools/tutor/worksheet.c
+	tools/tutor/steps/preload.c tools/tutor/steps/sequence.c \
+	tools/tutor/steps/sequence_parser.c tools/tutor/steps/sequence_resolver.c \
+	tools/tutor/steps/step_cost.c tools/tutor/steps/steps.c tools/tutor/steps/summary.c \
+	tools/tutor/steps/table.c tools/tutor/textbook_conventions.c
 nodist_libtools_a_SOURCES =
 internals = libtools.a libengine.la $(JANSSON_LIBS) $(LIBDW_LIBS)
 
@@ -159,8 +160,8 @@ dist-hook:
 
 tests_unit_SOURCES = \
 	tests/api_test.c tests/base_test.c tests/coherence_test.c tests/decode_test.c \
-	tests/engine_test.c tests/fast_test.c tests/gpu_test.c tests/grade/grade_test.c tests/harness.c \
-	tests/model.c tests/recorded_test.c tests/reuse_test.c tests/sweep_test.c \
+	tests/engine_test.c tests/fast_test.c tests/gpu_test.c tests/grade/grade_test.c \
+	tests/harness.c tests/model.c tests/recorded_test.c tests/reuse_test.c tests/sweep_test.c \
 	tests/tester_test.c tests/tutor/calc_test.c tests/tutor/geometry_test.c \
 	tests/verify_test.c
 tests_unit_LDADD = $(internals) $(CHECK_LIBS)

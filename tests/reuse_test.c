@@ -1,6 +1,6 @@
 /* The miss-ratio curve against the engine, and the working set against plain counting. */
 #include "harness.h"
-#include "report/reuse.h"
+#include "report/reuse_and_working_set.h"
 
 #include <stdlib.h>
 

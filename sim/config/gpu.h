@@ -1,7 +1,7 @@
 /* The `gpu` section, which makes a machine a GPU whose cores are its SMs: cachesim-cuda(7). */
 #pragma once
 
-#include "config/field_table.h"
+#include "config/field_reader.h"
 
 typedef struct {
     bool present;

@@ -42,7 +42,7 @@ void cs_describe_traces(const cs_stream *stream, cs_text *out);
 void cs_describe_machine(const cs_config *config, unsigned cores, cs_text *out);
 json_t *cs_traces_json(const cs_stream *stream);
 
-/* What a user should know but did not ask for, a line each. */
+/* notes.c: what a user should know but did not ask for, a line each. */
 void cs_run_notes(const cs_machine *machine, cs_text *out);
 void cs_trace_notes(const cs_stream *stream, cs_text *out);
 

@@ -1,9 +1,9 @@
-#include "report/reuse.h"
 #include "cachesim/commands.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
 #include "config/sweep/values.h"
 #include "page/page.h"
+#include "report/reuse_and_working_set.h"
 
 enum { DEFAULT_LINE = 64, MOST_DOUBLINGS = 64 };
 

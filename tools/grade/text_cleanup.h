@@ -11,8 +11,3 @@ void grade_add_clean(cs_text *out, const char *bytes, size_t length, size_t room
 
 /* Appends the start of a program's output, with a bar before each line. */
 void grade_quote(cs_text *out, const cs_text *output);
-
-/* Appends `form` with each {name} replaced. `fill` is false for a name that it does not know. */
-typedef bool grade_filler(const void *context, const char *name, cs_text *out);
-bool grade_expand(const char *form, grade_filler *fill, const void *context, cs_text *out,
-                  cs_error *error);

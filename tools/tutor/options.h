@@ -3,8 +3,8 @@
 
 #include "cli/options.h"
 #include "tutor/radix.h"
+#include "tutor/sheet_writer.h"
 #include "tutor/textbook_conventions.h"
-#include "tutor/worksheet.h"
 
 extern const cli_option tutor_geometry_options[], tutor_sheet_options[];
 

@@ -16,12 +16,14 @@
 void cs_allow_shortcuts(cs_machine *machine);
 void cs_choose_shortcuts(cs_core *core);
 
-/* hit_filter.c */
-
-void cs_set_up_filters(cs_core *core, bool open);
+/* record_loop.c */
 
 /* Runs each record by a shortcut, or else by cs_run_record. */
 void cs_fast_feed(cs_machine *machine, cs_batch batch);
+
+/* hit_filter.c */
+
+void cs_set_up_filters(cs_core *core, bool open);
 
 /* Adds all that the shortcuts have put off to the counts. */
 void cs_fast_settle(cs_core *core);

@@ -34,7 +34,7 @@ json_t *cs_results_new(void) {
                   {"notes", json_array()});
 }
 
-/* Takes the note. */
+/* Takes ownership of `note`. */
 static bool add_note(json_t *results, json_t *note) {
     json_t *notes = json_object_get(results, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++) {
@@ -58,7 +58,6 @@ static bool add_notes(json_t *results, const cs_member *member, const cs_stream 
     return ok;
 }
 
-/* A message may start by blaming one --vary, but here the whole combination is at fault. */
 bool cs_results_add(json_t *results, const char *trace, json_t *setting, const cs_member *member,
                     const cs_stream *stream) {
     json_t *entry = CS_OBJECT({"trace", cs_json_string(trace)}, {"set", setting});

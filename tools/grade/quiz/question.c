@@ -1,7 +1,7 @@
 #include "grade/quiz/question.h"
 
+#include "grade/placeholders.h"
 #include "grade/quiz/answer_sheet.h"
-#include "grade/text_cleanup.h"
 
 #include <ctype.h>
 #include <stdio.h>

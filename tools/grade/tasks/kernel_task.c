@@ -1,6 +1,7 @@
 /* A task that runs a student's kernel in the lecturer's driver, and scores it by a count. */
 #include "base/number.h"
 #include "config.h"
+#include "grade/placeholders.h"
 #include "grade/tasks/kernel_score.h"
 #include "grade/tasks/student_program.h"
 #include "grade/text_cleanup.h"

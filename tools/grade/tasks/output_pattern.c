@@ -107,8 +107,9 @@ static fit fit_at(const search *job, const char *at, cs_string *qualifier) {
     return start == at ? STARTS_LINE : STANDS_ALONE;
 }
 
-/* A later part belongs to the heading that an earlier one matched. So it keeps to the heading's
- * line if it matches there, and stops where its first match is repeated, as for another core. */
+/* "..." cuts a pattern into parts. In "Cache {core} ... misses {}" the later part must find this
+ * core's misses. So it keeps to the line of "Cache 1" if it matches there, and it stops where the
+ * same label comes again, since that is the next core's. */
 static match find_part(const search *job, const char *pattern, const char *stop, const char *from,
                        bool is_later) {
     const char *line_end = from + strcspn(from, "\n");

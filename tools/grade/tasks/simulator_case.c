@@ -1,9 +1,9 @@
 #include "grade/tasks/simulator_case.h"
 
 #include "base/number.h"
+#include "grade/placeholders.h"
 #include "grade/tasks/output_pattern.h"
 #include "grade/tasks/student_program.h"
-#include "grade/text_cleanup.h"
 
 #include <inttypes.h>
 

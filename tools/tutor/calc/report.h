@@ -3,7 +3,7 @@
 
 #include "report/json.h"
 #include "tutor/calc/solver.h"
-#include "tutor/worksheet.h"
+#include "tutor/sheet_writer.h"
 
 /* The tables `results` and `working`. */
 void tutor_calc_sheet(const tutor_calculation *list, size_t count, const tutor_sheet *sheet);

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "tutor/calc/topics.h"
+#include "tutor/calc/topic_formulas.h"
 
 /* The unit of all of a question's times, or rates: that of the first that names one. */
 typedef struct {

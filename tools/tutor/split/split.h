@@ -3,8 +3,8 @@
 
 #include "report/json.h"
 #include "tutor/radix.h"
+#include "tutor/sheet_writer.h"
 #include "tutor/textbook_conventions.h"
-#include "tutor/worksheet.h"
 
 enum { TUTOR_MOST_MAPPINGS = 8, TUTOR_MOST_ADDRESSES = 256 };
 

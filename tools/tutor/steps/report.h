@@ -1,9 +1,9 @@
 /* Steps for people and for programs. */
 #pragma once
 
+#include "tutor/sheet_writer.h"
 #include "tutor/steps/steps.h"
 #include "tutor/textbook_conventions.h"
-#include "tutor/worksheet.h"
 
 /* labels.c: numbers are in the question's own base and unit. */
 

@@ -124,7 +124,7 @@ bool gpu_call(gpu_warp *warp, const ptx_instruction *call, uint32_t lanes);
 uint32_t gpu_lanes_with_first_target(const gpu_warp *warp, const ptx_instruction *call,
                                      uint32_t lanes);
 
-/* register_instructions.c */
+/* cross_lane_instructions.c */
 
 /* The operation that an atomic or a reduction names. */
 ptx_scalar *gpu_combiner(const ptx_instruction *instruction);

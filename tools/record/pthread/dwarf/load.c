@@ -365,3 +365,16 @@ void program_close(program *built) {
     }
     free(built);
 }
+
+void program_give_rules(const program *built, channel *shared) {
+    shared->rule_count = (uint32_t)cs_min(built->rules.count, MOST_ARRAY_RULES);
+    shared->function_count = (uint32_t)cs_min(built->sizing_code.count, MOST_SIZED_ARRAYS);
+    for (uint32_t i = 0; i < shared->rule_count; i++) {
+        shared->rules[i] = built->rules.items[i];
+    }
+    for (uint32_t i = 0; i < shared->function_count; i++) {
+        const code_range *range = &built->sizing_code.items[i];
+        shared->functions[i][0] = (uint32_t)range->start;
+        shared->functions[i][1] = (uint32_t)range->end;
+    }
+}

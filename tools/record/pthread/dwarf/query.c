@@ -122,19 +122,6 @@ const data_object *program_sized_array(const program *built, unsigned number) {
     return number < built->sized_arrays.count ? &built->sized_arrays.items[number].object : NULL;
 }
 
-void program_give_rules(const program *built, channel *shared) {
-    shared->rule_count = (uint32_t)cs_min(built->rules.count, MOST_ARRAY_RULES);
-    shared->function_count = (uint32_t)cs_min(built->sizing_code.count, MOST_SIZED_ARRAYS);
-    for (uint32_t i = 0; i < shared->rule_count; i++) {
-        shared->rules[i] = built->rules.items[i];
-    }
-    for (uint32_t i = 0; i < shared->function_count; i++) {
-        const code_range *range = &built->sizing_code.items[i];
-        shared->functions[i][0] = (uint32_t)range->start;
-        shared->functions[i][1] = (uint32_t)range->end;
-    }
-}
-
 static bool find_child(Dwarf_Die *parent, int tag, const char *name, Dwarf_Die *child) {
     for (int more = dwarf_child(parent, child); more == 0; more = dwarf_siblingof(child, child)) {
         const char *own = dwarf_tag(child) == tag ? name_of_die(child) : NULL;

@@ -1,4 +1,4 @@
-#include "report/reuse.h"
+#include "report/reuse_and_working_set.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-/* The formulas of a course in parallel computing, as data for the solver in calc.c. */
+/* The formulas of a course in parallel computing, as data for solver.c. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-#include "tutor/calc/topics.h"
+#include "tutor/calc/topic_formulas.h"
 
 #define QUANTITIES(...)                                                                            \
     .quantities = (const tutor_quantity[]) {                                                       \

@@ -1,4 +1,4 @@
-#include "tutor/worksheet.h"
+#include "tutor/sheet_writer.h"
 
 bool tutor_sheet_wants(const tutor_sheet *sheet, const char *name) {
     return !sheet->only || strcmp(sheet->only, name) == 0;

@@ -1,4 +1,4 @@
-#include "config/field_table.h"
+#include "config/field_reader.h"
 
 #include "base/number.h"
 #include "base/word_list.h"
