@@ -14,7 +14,7 @@ noinst_LTLIBRARIES = libengine.la
 libengine_la_SOURCES = $(policies) $(prefetchers) \
 	sim/api.c sim/base/array.c sim/base/csv.c sim/base/encoding.c sim/base/error.c \
 	sim/base/file.c sim/base/hash_map.c sim/base/number.c sim/base/output_file.c \
-	sim/base/process.c sim/base/string.c sim/base/temp_folder.c sim/base/text_buffer.c \
+	sim/base/process.c sim/base/short_string.c sim/base/temp_folder.c sim/base/text_buffer.c \
 	sim/base/thread_pool.c sim/base/word_list.c sim/cache/cache.c sim/cache/shadow_tags.c \
 	sim/cache/stream_buffers.c sim/cache/tag_hash_table.c sim/coherence/directory.c \
 	sim/coherence/directory_messages.c sim/coherence/network.c sim/coherence/protocol.c \
@@ -61,7 +61,7 @@ pkgconfig_DATA = cachesim.pc
 # The rest, but for the commands' own files.
 noinst_LIBRARIES = libtools.a
 libtools_a_SOURCES = \
-	sim/gpu/coalescer.c sim/gpu/occupancy.c sim/gpu/scheduler.c sim/gpu/warp_request.c \
+	sim/gpu/coalescer.c sim/gpu/memory_system.c sim/gpu/occupancy.c sim/gpu/scheduler.c \
 	sim/report/attribution.c sim/report/cache_contents.c sim/report/coherence_text.c \
 	sim/report/contended_lines.c sim/report/csv.c sim/report/gpu/advice.c \
 	sim/report/gpu/attribution.c sim/report/gpu/result.c sim/report/gpu/text.c \
@@ -69,16 +69,16 @@ libtools_a_SOURCES = \
 	sim/report/reuse_and_working_set.c sim/report/run_description.c sim/report/site_totals.c \
 	sim/report/sweep/csv.c sim/report/sweep/results.c sim/report/sweep/shard.c \
 	sim/report/sweep/text.c sim/report/table.c sim/report/text.c tools/cli/console.c \
-	tools/cli/inputs.c tools/cli/options.c tools/sweep/runner.c tools/sweep/slurm.c \
-	tools/tutor/calc/formula.c tools/tutor/calc/givens.c tools/tutor/calc/report.c \
-	tools/tutor/calc/solver.c tools/tutor/calc/topic_formulas.c tools/tutor/calc/units.c \
-	tools/tutor/exact_sizes.c tools/tutor/options.c tools/tutor/radix.c \
-	tools/tutor/sheet_writer.c tools/tutor/split/address_fields.c tools/tutor/split/geometry.c \
-	tools/tutor/split/json.c tools/tutor/split/text.c tools/tutor/steps/c_lexer.c \
-	tools/tutor/steps/cost_model.c tools/tutor/steps/explanation.c tools/tutor/steps/json.c \
-	tools/tutor/steps/labels.c tools/tutor/steps/loop_interpreter.c \
-	tools/tutor/steps/machine_options.c tools/tutor/steps/observer.c \
-	tools/tutor/steps/preload.c tools/tutor/steps/sequence.c \
+	tools/cli/inputs.c tools/cli/options.c tools/sweep/digest.c tools/sweep/runner.c \
+	tools/sweep/slurm.c tools/tutor/amount.c tools/tutor/calc/formula.c \
+	tools/tutor/calc/givens.c tools/tutor/calc/report.c tools/tutor/calc/solver.c \
+	tools/tutor/calc/topic_formulas.c tools/tutor/calc/units.c tools/tutor/options.c \
+	tools/tutor/radix.c tools/tutor/ratio.c tools/tutor/sheet_writer.c \
+	tools/tutor/split/address_fields.c tools/tutor/split/geometry.c tools/tutor/split/json.c \
+	tools/tutor/split/text.c tools/tutor/steps/c_lexer.c tools/tutor/steps/cost_model.c \
+	tools/tutor/steps/explanation.c tools/tutor/steps/json.c tools/tutor/steps/labels.c \
+	tools/tutor/steps/loop_interpreter.c tools/tutor/steps/machine_options.c \
+	tools/tutor/steps/observer.c tools/tutor/steps/preload.c tools/tutor/steps/sequence.c \
 	tools/tutor/steps/sequence_parser.c tools/tutor/steps/sequence_resolver.c \
 	tools/tutor/steps/step_cost.c tools/tutor/steps/steps.c tools/tutor/steps/summary.c \
 	tools/tutor/steps/table.c tools/tutor/textbook_conventions.c

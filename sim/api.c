@@ -48,7 +48,8 @@ cachesim_code cachesim_error_code(const cachesim_error *error) {
     return (cachesim_code)error->message[CODE_AT];
 }
 
-/* Takes the tree. If the description is no good, the simulator keeps the one that it has. */
+/* Takes ownership of the tree. If the description is no good, the simulator keeps the one that it
+ * has. */
 static bool rebuild(cachesim *simulator, description described, cs_error *error) {
     cs_config config;
     cs_simulation run = {0};

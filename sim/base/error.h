@@ -1,7 +1,7 @@
 /* A function that can fail returns false or NULL, and fills in an error. Only programs print. */
 #pragma once
 
-#include "base/string.h"
+#include "base/short_string.h"
 #include "cachesim.h"
 
 #include <stdlib.h>

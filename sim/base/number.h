@@ -6,7 +6,7 @@
  * The value must be whole, so 1.5K is a size and 1.5 is none. */
 #pragma once
 
-#include "base/string.h"
+#include "base/short_string.h"
 
 /* With no prefix. */
 bool cs_parse_whole(const char *text, uint64_t *value);

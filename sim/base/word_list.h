@@ -1,7 +1,7 @@
 /* Lists of words, which end with NULL: building one, and matching a user's word against one. */
 #pragma once
 
-#include "base/string.h"
+#include "base/short_string.h"
 
 /* Start it as {0}. It owns its words, and a NULL follows them. Running out of memory sets
  * `failed`, so a builder checks once, at the end. */

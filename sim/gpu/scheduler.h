@@ -1,8 +1,8 @@
 /* Runs a CUDA trace on a GPU: blocks go to SMs as they have room, and resident warps take turns. */
 #pragma once
 
+#include "gpu/memory_system.h"
 #include "gpu/occupancy.h"
-#include "gpu/warp_request.h"
 #include "trace/merged_traces.h"
 
 typedef struct {

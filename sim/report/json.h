@@ -60,5 +60,5 @@ const char *cs_string_at(const json_t *object, const char *path);
 void cs_write_value(const json_t *value, cs_text *out);
 void cs_table_value(cs_table *table, const json_t *value);
 
-/* Takes the document. */
+/* Frees the document. */
 void cs_json_write(json_t *document, cs_text *out);

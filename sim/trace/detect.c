@@ -4,7 +4,7 @@
 
 enum {
     NUS_LARGEST_COMPUTE = 0xFFFF,
-    /* Among this many art records, a line of another format is a fault in an art trace. */
+    /* With this many records in the format `art` for each other line, the others are faults. */
     ART_RECORDS_PER_STRAY_LINE = 16,
     /* So many hexadecimal addresses would hardly all lack a letter. */
     MANY_ADDRESSES = 100,

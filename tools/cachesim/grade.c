@@ -92,7 +92,7 @@ static bool mark_one(session *job, cs_error *error) {
     return ok;
 }
 
-/* Whatever only the lecturer runs starts with this. */
+/* Checks the assignment itself. Each command for lecturers starts with this. */
 static bool review(session *job, cs_text *gaps, cs_error *error) {
     job->hidden.is_proven = grade_try_solution(job->assignment, &job->hidden, error);
     grade_warn_of_compilers(job->assignment, gaps);

@@ -77,7 +77,7 @@ static void write_notes(const json_t *results, bool with_skipped) {
     cli_notes(&lines);
 }
 
-/* Takes the results, and returns the exit status. */
+/* Frees the results, and returns the exit status. */
 static int report(const cli_args *args, json_t *results, bool may_skip, cs_text *out,
                   cs_error *error) {
     const json_t *skipped = json_array_get(json_object_get(results, "skipped"), 0);

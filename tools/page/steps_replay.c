@@ -84,7 +84,7 @@ static json_t *line_json(const frame_maker *view, unsigned core, unsigned cache,
                      "state", cs_json_string(line->state), "words", words);
 }
 
-/* Takes the part. One that has never been seen counts as an empty list. */
+/* Takes ownership of the part. One that has never been seen counts as an empty list. */
 static void keep_if_changed(frame_maker *view, const char *key, json_t *part) {
     const json_t *before = json_object_get(view->replay->latest, key);
     if (before ? !json_equal(before, part) : !json_is_array(part) || json_array_size(part)) {

@@ -1,7 +1,7 @@
 #include "record/bundled_files.h"
 
-/* Those listed as `carried` in build.am. */
-extern const cs_builtin_file carried_files[];
+/* Those listed as `bundled` in build.am. */
+extern const cs_builtin_file recorder_files[];
 
 static const char folder[] = "traces/kernels/";
 
@@ -16,7 +16,7 @@ static cs_string name_of(const cs_builtin_file *file) {
 
 const cs_builtin_file *kernel_find(const char *name, cs_error *error) {
     const cs_builtin_file *found = NULL;
-    for (const cs_builtin_file *file = carried_files; file->name; file++) {
+    for (const cs_builtin_file *file = recorder_files; file->name; file++) {
         cs_string own = name_of(file);
         if (!*own.text ||
             (strcmp(own.text, name) != 0 && strcmp(strchr(own.text, '/') + 1, name) != 0)) {
@@ -38,7 +38,7 @@ const cs_builtin_file *kernel_find(const char *name, cs_error *error) {
 }
 
 void kernels_list(cs_text *out) {
-    for (const cs_builtin_file *file = carried_files; file->name; file++) {
+    for (const cs_builtin_file *file = recorder_files; file->name; file++) {
         cs_string name = name_of(file);
         const char *comment = (const char *)file->bytes + strspn((const char *)file->bytes, "/* ");
         int length = (int)strcspn(comment, "\n");
@@ -51,13 +51,13 @@ void kernels_list(cs_text *out) {
     }
 }
 
-const char *record_unpack(cs_temp_folder *temp, const char *carried, cs_error *error) {
-    for (const cs_builtin_file *file = carried_files; file->name; file++) {
-        if (strcmp(file->name, carried) == 0) {
-            return cs_temp_folder_write(temp, strrchr(carried, '/') + 1, file->bytes, file->length,
+const char *record_unpack(cs_temp_folder *temp, const char *bundled, cs_error *error) {
+    for (const cs_builtin_file *file = recorder_files; file->name; file++) {
+        if (strcmp(file->name, bundled) == 0) {
+            return cs_temp_folder_write(temp, strrchr(bundled, '/') + 1, file->bytes, file->length,
                                         error);
         }
     }
-    cs_error_set(error, "this cachesim was built without %s", carried);
+    cs_error_set(error, "this cachesim was built without %s", bundled);
     return NULL;
 }

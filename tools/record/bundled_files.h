@@ -13,4 +13,4 @@ const cs_builtin_file *kernel_find(const char *name, cs_error *error);
 void kernels_list(cs_text *out);
 
 /* Writes one, such as "traces/kernels/pthread/sum.c", under the last part of its name. */
-const char *record_unpack(cs_temp_folder *temp, const char *carried, cs_error *error);
+const char *record_unpack(cs_temp_folder *temp, const char *bundled, cs_error *error);

@@ -28,8 +28,8 @@ json_t *sweep_run(const sweep_job *sweep, cs_part part, cs_error *error);
 /* The same, as a shard. */
 json_t *sweep_shard(const sweep_job *sweep, cs_part part, cs_error *error);
 
-/* A digest of all that decides the results, but for the contents of the traces. */
-bool sweep_name(const sweep_job *sweep, cs_digest *digest, cs_error *error);
+/* digest.c: a digest of all that decides the results, but for the contents of the traces. */
+bool sweep_digest(const sweep_job *sweep, cs_digest *digest, cs_error *error);
 
 /* The digest of each file that a part reads, by its name. */
 json_t *sweep_digest_traces(const sweep_job *sweep, cs_part part, cs_error *error);

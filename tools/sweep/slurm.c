@@ -250,7 +250,7 @@ static bool prepare(job_array *array, cs_error *error) {
     uint64_t count = DEFAULT_SHARDS;
     cs_digest digest;
     if (!cli_count(sweep->args, "shards", 1, CS_MAX_SHARDS, &count, error) ||
-        !sweep_name(sweep, &digest, error)) {
+        !sweep_digest(sweep, &digest, error)) {
         return false;
     }
     array->count = (size_t)cs_min(count, sweep->run_count);

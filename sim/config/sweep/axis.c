@@ -6,7 +6,7 @@
 
 #include <strings.h>
 
-/* The names of the short options, and the other keys of a cache, stand for those of L1. */
+/* A cache's key with no cache before it is L1's: `ways` means `L1.ways`, and `cache` `L1.size`. */
 static void spell_out(const char *key, size_t length, cs_text *out) {
     size_t prefix = strlen("caches.");
     if (length > prefix && !strncasecmp(key, "caches.", prefix) &&

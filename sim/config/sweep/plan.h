@@ -16,7 +16,7 @@ typedef struct {
     size_t config_count, axis_count, machine_count;
 } cs_plan;
 
-/* Takes the tree in every case. The name stays the caller's. */
+/* Takes ownership of the tree in every case. The name stays the caller's. */
 bool cs_plan_add_config(cs_plan *plan, const char *name, cs_node *root, cs_error *error);
 
 /* Reads KEY=VALUES. */

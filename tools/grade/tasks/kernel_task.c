@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "config.h"
 #include "grade/placeholders.h"
-#include "grade/tasks/kernel_score.h"
+#include "grade/tasks/kernel_metric.h"
 #include "grade/tasks/student_program.h"
 #include "grade/text_cleanup.h"
 #include "record/record.h"

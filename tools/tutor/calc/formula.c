@@ -1,6 +1,6 @@
 #include "tutor/calc/formula.h"
 
-#include "base/string.h"
+#include "base/short_string.h"
 
 #include <ctype.h>
 #include <math.h>

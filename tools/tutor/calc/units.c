@@ -1,6 +1,6 @@
 #include "tutor/calc/units.h"
 
-#include "tutor/exact_sizes.h"
+#include "tutor/amount.h"
 
 #include <ctype.h>
 #include <math.h>

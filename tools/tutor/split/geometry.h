@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "tutor/exact_sizes.h"
+#include "tutor/amount.h"
 
 /* The first three are in the order of tutor_unit. A way is one line from every set. */
 typedef enum {

@@ -1,13 +1,15 @@
-/* One walk over the debug information, which lists the functions and where the variables lie. */
+/* One walk over the debug information, which lists the functions, where the variables lie, and how
+ * to find the arrays that are sized at run time. */
 #include "record/pthread/dwarf/tables.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <float.h>
 #include <unistd.h>
 
 enum { DEEPEST_SCOPE = 200, WIDEST_HOOK = 16 };
 
-/* Without memory for an entry, something only goes unnamed. */
+/* If memory runs out, the entry is dropped, and only a name is lost. */
 #define APPEND(table, entry) (void)CS_APPEND((table).items, (table).count, entry)
 
 const char *name_of_die(Dwarf_Die *die) {
@@ -68,7 +70,8 @@ static bool is_too_wide(Dwarf_Die *variable) {
             return bytes > WIDEST_HOOK;
         }
         if (dwarf_tag(&type) == DW_TAG_base_type) {
-            return FRAME_REGISTER == 6 &&
+            /* The 80-bit type of x86 has no hook. */
+            return LDBL_MANT_DIG == 64 &&
                    strcmp(name_of_die(&type) ? name_of_die(&type) : "", "long double") == 0;
         }
     }
@@ -169,7 +172,8 @@ static void add_rule(const walk *at, const location *where, Dwarf_Die *scope,
     }
 }
 
-static void add_location(const walk *at, location *where, placed_object *entry, bool is_sized) {
+static void add_location(const walk *at, location *where, placed_object *entry,
+                         bool is_run_time_sized) {
     program *built = at->built;
     unsigned first = where->ops[0].atom;
     unsigned last = where->ops[where->count - 1].atom;
@@ -186,12 +190,13 @@ static void add_location(const walk *at, location *where, placed_object *entry, 
     } else if (!at->function || !read_base(at, where->ops, &place) || place.base_register >= 64 ||
                !(PRESERVED_REGISTERS >> place.base_register & 1)) {
         return;
-    } else if (is_sized && (where->count == 1 || (where->count == 2 && last == DW_OP_deref))) {
+    } else if (is_run_time_sized &&
+               (where->count == 1 || (where->count == 2 && last == DW_OP_deref))) {
         add_rule(at, where, &entry->scope, place);
     } else if (where->count == 1 && (first < DW_OP_reg0 || first > DW_OP_reg31)) {
         entry->start = (uint64_t)place.offset;
         entry->base_register = place.base_register;
-        /* A variable may live through any register for a while; only these are frames. */
+        /* For a while a variable may be addressed from any register. Only these mark a frame. */
         if (place.base_register == FRAME_REGISTER || place.base_register == STACK_REGISTER ||
             (place.base_register == BASE_REGISTER && where->end == (Dwarf_Addr)-1)) {
             APPEND(built->locals, *entry);
@@ -220,14 +225,14 @@ static void add_variable(const walk *at, Dwarf_Die *die, Dwarf_Die *scope) {
                    is_array ? element_bytes_of(&type) : 0},
         .scope = *scope,
     };
-    bool is_sized =
+    bool is_run_time_sized =
         is_array && !entry.object.bytes && built->sized_arrays.count < MOST_SIZED_ARRAYS;
     size_t rules_before = built->rules.count;
     for (ptrdiff_t next = 0;
          (next = dwarf_getlocations(&where.attribute, next, &base, &where.start, &where.end,
                                     &where.ops, &where.count)) > 0;) {
         if (where.count > 0) {
-            add_location(at, &where, &entry, is_sized);
+            add_location(at, &where, &entry, is_run_time_sized);
         }
     }
     if (built->rules.count > rules_before) {

@@ -1,4 +1,4 @@
-/* What a warp's request does in a GPU: its sectors go through the caches of the one engine. */
+/* A GPU's memory system: the sectors of each warp's request go through the engine's caches. */
 #pragma once
 
 #include "cache/cache.h"

@@ -1,4 +1,4 @@
-/* Sizes and counts as books print them, held exactly: a memory of 2^64 bytes fits. */
+/* Exact arithmetic on sizes and counts: a memory of 2^64 bytes fits. */
 #pragma once
 
 #include "base/number.h"
@@ -35,18 +35,3 @@ static inline bool tutor_is_power(tutor_ratio a) {
 
 cs_string tutor_show_ratio(tutor_ratio a); /* 16,384, 2^40 or 1.5 */
 cs_string tutor_show_bytes(tutor_ratio a); /* 64 KiB */
-
-/* The first three are also what an address can count. */
-typedef enum {
-    TUTOR_BYTES,
-    TUTOR_WORDS,
-    TUTOR_BLOCKS,
-    TUTOR_BITS,
-    TUTOR_WAYS_OR_SETS,
-    TUTOR_NO_UNIT
-} tutor_unit;
-
-extern const char *const tutor_unit_names[]; /* byte, word, block */
-
-/* "64KB", "4K blocks", "2^20 bytes", "two-word", "32 bits", "4-way". Its `top` is 0 for zero. */
-bool tutor_read_amount(const char *text, tutor_ratio *value, tutor_unit *unit);

@@ -1,4 +1,4 @@
-#include "gpu/warp_request.h"
+#include "gpu/memory_system.h"
 
 #include "base/array.h"
 #include "machine/engine.h"
@@ -180,7 +180,7 @@ static void use_caches(cs_gpu_memory *memory, unsigned sm, unsigned slot,
     }
 }
 
-/* The machine's counts that a site's own follow, as they stand. */
+/* A snapshot of the machine's counters. A site is charged the difference between two. */
 typedef struct {
     uint64_t reads[2], misses[2], dram_read, dram_written;
 } reading;

@@ -1,4 +1,4 @@
-#include "base/string.h"
+#include "base/short_string.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "grade/tasks/kernel_score.h"
+#include "grade/tasks/kernel_metric.h"
 
 #include "grade/text_cleanup.h"
 #include "report/gpu/report.h"
@@ -21,7 +21,7 @@ bool grade_read_metric(const grade_test *test, grade_metric *metric, cs_error *e
     return ok;
 }
 
-/* A line has only some counters; its misses stand in for the others. */
+/* A source line has only some counters; its misses stand in for the others. */
 static uint64_t part_of(const grade_metric *metric, const json_t *row, bool *is_stand_in) {
     uint64_t sum = 0;
     for (const cs_counter *each = metric->counters; each < metric->counters + metric->names.count;
@@ -52,7 +52,7 @@ static void add_source(const cs_symbols *symbols, const cs_words *files, const j
     cs_table_printf(table, "%.*s", (int)cs_min(strcspn(at, "\r\n"), 100), at);
 }
 
-/* Takes the rows. */
+/* Frees `rows`. */
 static void rank_lines(const grade_metric *metric, json_t *rows, const cs_symbols *symbols,
                        const cs_words *files, cs_text *out) {
     cs_table table = {0};
