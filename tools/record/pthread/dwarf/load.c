@@ -102,7 +102,8 @@ static bool read_register(const Dwarf_Op *op, register_offset *place) {
     return true;
 }
 
-/* The frame's base is a register, or the canonical address once the frame pointer is set. */
+/* The frame's base is a register, or the canonical frame address. The frame pointer points at where
+ * the prologue saves its old value, so the rule for that gives the distance between the two. */
 static bool read_frame_base(const walk *at, register_offset *place) {
     enum { LONGEST_PROLOGUE = 64 };
     Dwarf_Attribute attribute;
@@ -117,9 +118,14 @@ static bool read_frame_base(const walk *at, register_offset *place) {
     for (uint64_t pc = at->function_start; !found && pc < at->function_start + LONGEST_PROLOGUE;
          pc += 4) {
         Dwarf_Frame *frame = NULL;
+        Dwarf_Op room[3];
         found = dwarf_cfi_addrframe(at->built->frames, pc, &frame) == 0 &&
-                dwarf_frame_cfa(frame, &ops, &count) == 0 && count == 1 &&
-                read_register(ops, place) && place->base_register == FRAME_REGISTER;
+                dwarf_frame_register(frame, FRAME_REGISTER, room, &ops, &count) == 0 &&
+                count == 2 && ops[0].atom == DW_OP_call_frame_cfa &&
+                ops[1].atom == DW_OP_plus_uconst;
+        if (found) {
+            *place = (register_offset){FRAME_REGISTER, -(int64_t)ops[1].number};
+        }
         free(frame);
     }
     return found;
