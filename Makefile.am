@@ -174,7 +174,8 @@ dist-hook:
 tests_unit_SOURCES = \
 	tests/api_test.c tests/base_test.c tests/coherence_test.c tests/decode_test.c \
 	tests/detect_test.c tests/replay_test.c \
-	tests/engine_test.c tests/fast_test.c tests/gpu_test.c tests/gpu_launch_test.c tests/grade/grade_test.c \
+	tests/engine_test.c tests/fast_test.c tests/gpu_test.c tests/gpu_launch_test.c \
+	tests/grade/class_test.c tests/grade/figures_test.c tests/grade/grade_test.c \
 	tests/expect_counts.c tests/feature_pairs.c tests/interplay_test.c tests/model_test.c \
 	tests/random_case.c \
 	tests/model/access.c tests/model/classes.c tests/model/directory.c tests/model/inclusion.c \
@@ -190,6 +191,7 @@ cli_tests = \
 	tests/cli/released.sh tests/cli/reuse.sh tests/cli/run.sh tests/cli/slurm.sh \
 	tests/cli/sweep.sh tests/cli/traces.sh tests/cli/columns.sh tests/grade/examples.sh tests/grade/platforms.sh \
 	tests/cli/openmp.sh tests/cli/scale.sh tests/cli/time.sh tests/cli/outputs.sh tests/cli/pipes.sh \
+	tests/grade/archives.sh tests/grade/class.sh tests/grade/figures.sh tests/grade/rosters.sh \
 	tests/grade/programs.sh tests/grade/quiz.sh tests/tutor/calc.sh tests/tutor/coherence.sh \
 	tests/tutor/published.sh tests/tutor/split.sh tests/tutor/steps.sh \
 	tests/tutor/grammar.sh tests/tutor/numbers.sh tests/tutor/tutorial.sh \

@@ -45,3 +45,8 @@ script_lab() {
 submit() {
     put work/sim.sh "if [ \$2 = 1 ]; then $1; fi" "echo reads \$(grep -c ^r \$1)"
 }
+
+# usage: quiz QUESTION...
+quiz() {
+    put quiz.yaml 'secret: one' 'tasks:' '- name: Q' '  kind: answers' '  questions:' "${@/#/  - }"
+}

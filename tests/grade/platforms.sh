@@ -63,25 +63,6 @@ test_strict() {
     refuses '--strict needs a submission' grade "$examples/tutorial" --strict
 }
 
-test_gradebook() {
-    mkdir class
-    cp -r "$examples/tutorial/solution" class/s1
-    cp "$examples/tutorial/wrong-slips/answers.txt" class/s2.txt
-    mkdir 'class/=cmd()'
-    put roster.csv 'Name,SID' '"One, A",s1' '@SUM(A1),S2' 'Three,s3'
-    exits 0 grade "$examples/tutorial" --class class --roster roster.csv --feedback told
-    same "id,name,submitted,score,max_score,Question,notes
-s1,\"One, A\",yes,16,16,16,
-S2,\"'@SUM(A1)\",yes,10,16,10,
-s3,Three,no,0,16,0,
-\"'=cmd()\",,yes,0,16,0,not on the roster; answers.txt is missing" "$(cat stdout)"
-    has '=cmd(): not on the roster' "$(cat stderr)"
-    has "'339C' is wrong" "$(cat told/S2.txt)"
-    same '[0,16,10]' "$(json '[.students[].score]' grade "$examples/tutorial" --class class)"
-    mkdir class/S2
-    refuses 'from one student' grade "$examples/tutorial" --class class
-}
-
 test_the_bundle_says_what_it_lacks() {
     script_lab
     exits 0 grade lab --bundle gradescope

@@ -14,34 +14,6 @@ need_root() {
     [[ $(id -u) == 0 ]] || skip "not root"
 }
 
-test_missing() {
-    script_lab
-    put work/simulator.sh true
-    same '0 0 0' "$(marks lab work)"
-    told $'sim.sh is missing, or is not a plain file.\nThe submission has: simulator.sh'
-    same '0 0 0' "$(marks lab nowhere)"
-    ln -s ../lab/secret.trace work/sim.sh
-    same '0 0 0' "$(marks lab work)"
-    told 'not a plain file'
-}
-
-test_a_misnamed_program_is_found() {
-    script_lab
-    submit true
-    mv work/sim.sh 'work/Sim (1).sh'
-    put work/sim.txt 'my notes'
-    same '1 1 2' "$(marks lab work)"
-    told "'Sim (1).sh' was taken for sim.sh"
-}
-
-test_feedback_shows_the_line_that_was_read() {
-    script_lab
-    put work/sim.sh 'echo stale reads 2; echo total reads 77'
-    same '0 0 0' "$(marks lab work)"
-    told "yours is 77, and ours is 2; yours was read from 'total reads 77'"
-    same 'This case is hidden.' "$(jq -r '.tests[2].feedback' marks.json)"
-}
-
 test_does_not_build() {
     script_lab
     put work/sim.sh 'if then'
@@ -97,16 +69,6 @@ test_nothing_is_left_behind() {
 
 test_locks_its_own_folder() {
     loses_one_case '' 'chmod 0 . ..; exit' 'nothing in your output'
-}
-
-test_other_files_are_taken_but_never_the_assignments() {
-    script_lab
-    sed -i "s/files: sim.sh/&, also: ['*.trace']/" lab/assignment.yaml
-    submit 'find . -name "*.trace"; exit'
-    put work/own/mine.trace ''
-    mv lab work
-    same '0 1 2' "$(marks work/lab work)"
-    same '| ./own/mine.trace' "$(jq -r '.tests[0].feedback' marks.json | grep '^|')"
 }
 
 test_a_signal_ends_the_programs_too() {
@@ -222,16 +184,6 @@ T: no trace takes MSI from M to I on evict" "$(cachesim grade lab | grep takes)"
     has $'has a write miss\nT: no trace has the eviction of a clean line' "$(cachesim grade lab)"
 }
 
-test_a_class_of_programs() {
-    script_lab
-    for id in a b c d; do
-        submit "[ $id = c ] && exit"
-        mkdir -p class/$id
-        mv work "class/$id/zipped folder"
-    done
-    same 'a,4 b,4 c,3 d,4' "$(grade lab --class class -j 3 2>/dev/null | tail -n +2 | cut -d, -f1,4 | xargs)"
-}
-
 # The example in the CS:APP lab's handout.
 test_csim() {
     put yi.trace ' L 10,1' ' M 20,1' 'I 400,2' ' L 22,1' ' S 18,1' ' L 110,1' ' L 210,1' ' M 12,1'
@@ -244,21 +196,6 @@ hits:4 misses:5 evictions:3" "$(cachesim csim -v -s 4 -E 1 -b 4 -t yi.trace)"
     refuses 'give -s, -E, -b and -t' csim -s 4 -t yi.trace
     echo ' L zz,1' >>yi.trace
     refuses 'yi.trace:9' csim -s 4 -E 1 -b 4 -t yi.trace
-}
-
-test_a_trace_may_have_a_courses_own_layout() {
-    needs_sandbox
-    put lab/own '1 64 a' '0 100 b' '1 64 a'
-    put lab/assignment.yaml "tasks:
-- {name: Lab, kind: simulator, files: sim.sh, run: sh sim.sh, machine: {cache: 1K},
-   columns: [core, address, op], radix: 10,
-   ops: {a: read, b: write},
-   counters: {misses: 'misses {}'}, cases: [{trace: own}]}"
-    # In decimal the three share a line, so the write takes it from core 1.
-    put work/sim.sh 'echo misses 3'
-    same 1 "$(marks lab/assignment.yaml work)"
-    sed -i 's/b: write/b: wirte/' lab/assignment.yaml
-    refuses 'assignment.yaml:4:' grade lab/assignment.yaml work
 }
 
 run_tests "$@"

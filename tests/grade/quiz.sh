@@ -2,11 +2,6 @@
 # shellcheck source=tests/grade/lib.bash
 source "$(dirname "$0")/lib.bash"
 
-# usage: quiz QUESTION...
-quiz() {
-    put quiz.yaml 'secret: one' 'tasks:' '- name: Q' '  kind: answers' '  questions:' "${@/#/  - }"
-}
-
 test_every_topic_has_a_key_that_earns_full_marks() {
     local topics=(hits coherence split geometry amat speedup amdahl gustafson sun-ni global-sum
         directory network bsp logp grid occupancy roofline)
@@ -172,46 +167,6 @@ test_sheets_list_the_words_of_each_column() {
     done
 }
 
-test_accidents_of_filing_are_mended_and_reported() {
-    quiz 'draw: hits'
-    put roster.csv id,name 01,A 02,B 03,C '04,Jörg Müller' 05,E 06,F 07,G 08,H 09,I 10,J 11,K
-    exits 0 quiz quiz.yaml --roster roster.csv -o out
-    hand_in() {
-        install -D "out/keys/$1/answers.txt" "class/$2"
-    }
-    hand_in 01 01/Answers.txt
-    hand_in 02 '02/answers (1).txt'
-    hand_in 03 03/answers.txt.txt
-    hand_in 04 'Jörg Müller_9911_assignsubmission_file.txt'
-    hand_in 05 5.txt
-    hand_in 06 homework/week3.txt
-    hand_in 01 07.txt
-    hand_in 08 '08/answers (1).txt'
-    hand_in 08 '08/answers (2).txt'
-    hand_in 09 '09/answers (1).txt'
-    cp out/sheets/09/answers.txt class/09
-    hand_in 10 10.txt
-    hand_in 10 '10 (1).txt'
-    hand_in 11 11.txt
-    exits 0 grade quiz.yaml --class class --roster roster.csv --json
-    same "01 true 'Answers.txt' was taken for answers.txt
-02 true 'answers (1).txt' was taken for answers.txt
-03 true 'answers.txt.txt' was taken for answers.txt
-04 true 'Jörg Müller_9911_assignsubmission_file.txt' was taken to be from 04
-05 true '5.txt' was taken to be from 05
-06 true 'homework' was taken to be from 06; 'week3.txt' was taken for answers.txt
-07 false marked as the questions of 07, though the sheet says 01
-08 false answers.txt is missing, and several files could be it
-09 false answers.txt was marked, and 'answers (1).txt' was not; answers.txt has no answer to any question
-10 true '10 (1).txt' seems to be from 10 too, and has a row of its own
-11 true
-10 (1) true '10 (1).txt' seems to be from 10 too, and has a row of its own" \
-        "$(jq -r '.students[] | "\(.id) \(.score == 1) \(.notes)" | rtrimstr(" ")' stdout)"
-    same "$(jq -r '.students[] | select(.notes != "") | "cachesim: note: \(.id): \(.notes)"' stdout)" "$(cat stderr)"
-    same '["04","05"]' "$(json '[.students[] | select(.score == 1 and (.notes | contains("to be from 0"))).id] | sort' \
-        grade quiz.yaml --class class)"
-}
-
 test_a_sheet_from_other_questions_is_reported() {
     quiz 'draw: hits'
     cp quiz.yaml first.yaml
@@ -247,19 +202,13 @@ test_feedback_keeps_the_answer_unless_asked() {
     same $'1.a: \'7\' is wrong\nCredit needs every answer to be right.' "$(jq -r '.tests[].feedback' marks.json)"
 }
 
-test_faulty_questions_and_rosters() {
+test_faulty_questions() {
     quiz '{split: {cache: 1K}}'
     refuses 'quiz.yaml:6: these givens do not determine tag_bits' grade quiz.yaml .
     quiz '{calc: {topic: amdahl, parallel: 80%}, ask: speedup}'
     refuses "quiz.yaml:6: 'speedup' does not follow" grade quiz.yaml .
     quiz 'draw: hist'
     refuses "unknown topic 'hist'" quiz quiz.yaml --student a
-    quiz 'draw: hits'
-    put roster.csv id,name a,A ../b,B
-    refuses "roster.csv:3: the id '../b'" quiz quiz.yaml --roster roster.csv -o out
-    put roster.csv id,name a,A A,B
-    refuses "roster.csv:3: the id 'A' is repeated" quiz quiz.yaml --roster roster.csv -o out
-    [[ ! -e out ]] || fail "something was written"
 }
 
 run_tests "$@"

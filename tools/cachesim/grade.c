@@ -6,8 +6,9 @@
 #include "cli/console.h"
 #include "cli/outputs.h"
 #include "grade/assignment_warnings.h"
-#include "grade/gradebook.h"
+#include "grade/class/gradebook.h"
 #include "grade/platforms/gradescope_bundle.h"
+#include "grade/platforms/identity.h"
 #include "grade/sandbox/hidden_paths.h"
 #include "grade/tasks/trace_coverage.h"
 
@@ -94,11 +95,9 @@ static bool mark_one(session *job, cs_error *error) {
         cli_note("there is no %s", submission.path);
     }
     CS_WORDS_ADD(&submission.identities, cli_value(args, "student"));
-    if (platform == GRADE_GRADESCOPE && !submission.identities.count) {
-        grade_ask_gradescope(submission.path, &submission.identities);
-    }
     cs_temp_folder temp = {0};
-    bool ok = copy_if_piped(&submission, &temp, error) &&
+    bool ok = grade_identify(platform, job->assignment, &submission, error) &&
+              copy_if_piped(&submission, &temp, error) &&
               grade_mark_submission(job->assignment, &submission, &results, error);
     cs_temp_folder_close(&temp);
     if (ok) {

@@ -1,7 +1,7 @@
 #include "grade/marking.h"
 
 #include "base/file.h"
-#include "grade/submissions.h"
+#include "grade/class/submissions.h"
 #include "grade/text_cleanup.h"
 
 #include <math.h>
@@ -173,7 +173,8 @@ bool grade_mark_submission(const grade_assignment *assignment, const grade_submi
     for (size_t i = 0; ok && i < assignment->task_count; i++) {
         attempts[i] =
             (grade_attempt){&assignment->tasks[i], submission, .remarks = &results->remarks,
-                            .file_notes = &results->file_notes, .sandbox.deadline = deadline};
+                            .file_notes = &results->file_notes,
+                            .sandbox.deadline = deadline > 0 ? &deadline : NULL};
         ok = begin(&attempts[i], error);
     }
     for (unsigned hidden = 0; hidden < 2; hidden++) {

@@ -167,15 +167,3 @@ static void write_vpl(const grade_results *results, cs_text *out) {
 const char *const grade_platform_names[] = {"gradescope", "prairielearn", "autolab", "vpl", NULL};
 const grade_platform grade_platforms[] = {
     {write_gradescope, 570}, {write_prairielearn, 25}, {write_autolab, 165}, {write_vpl, 220}};
-
-void grade_ask_gradescope(const char *submission, cs_words *identities) {
-    json_auto_t *all =
-        json_load_file(grade_join(submission, "../submission_metadata.json").text, 0, NULL);
-    const json_t *user = json_array_get(json_object_get(all, "users"), 0);
-    const char *email = json_string_value(json_object_get(user, "email"));
-    if (email) {
-        cs_words_add(identities, email);
-        cs_words_printf(identities, "%.*s", (int)strcspn(email, "@"), email);
-        CS_WORDS_ADD(identities, json_string_value(json_object_get(user, "sid")));
-    }
-}

@@ -20,6 +20,3 @@ grade_writer grade_write_text, grade_write_json;
 
 cs_string grade_show_points(double points);
 json_t *grade_json_points(double points);
-
-/* The ids of the student whose files Gradescope has put in this folder, if it says. */
-void grade_ask_gradescope(const char *submission, cs_words *identities);

@@ -1,7 +1,7 @@
 /* One student's questions, written out as a sheet, a key, a form to fill in, or for Moodle. */
 #pragma once
 
-#include "grade/roster.h"
+#include "grade/class/roster.h"
 #include "grade/tasks/answers_task.h"
 #include "report/table.h"
 

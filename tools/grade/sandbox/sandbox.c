@@ -141,7 +141,7 @@ static bool follow(const grade_sandbox *sandbox, const grade_job *job, pid_t chi
         return told.failure || CS_FAIL(error, "%s", told.error.message);
     }
     return (grade_watch(child, (int[]){pipes[OUTPUT][0], pipes[ERRORS][0]}, &job->limits,
-                        sandbox->deadline, outcome) ||
+                        sandbox->deadline ? *sandbox->deadline : 0, outcome) ||
             CS_FAIL(error, "interrupted")) &&
            (!(outcome->output.failed || outcome->errors.failed) || CS_OUT_OF_MEMORY(error));
 }
@@ -149,7 +149,7 @@ static bool follow(const grade_sandbox *sandbox, const grade_job *job, pid_t chi
 bool grade_sandbox_run(const grade_sandbox *sandbox, const grade_job *job, grade_outcome *outcome,
                        cs_error *error) {
     *outcome = (grade_outcome){GRADE_EXITED};
-    if (sandbox->deadline > 0 && cs_host_seconds() > sandbox->deadline) {
+    if (sandbox->deadline && cs_host_seconds() > *sandbox->deadline) {
         outcome->ending = GRADE_PAST_DEADLINE;
         return true;
     }

@@ -26,7 +26,7 @@ typedef struct {
 
 /* Start it as {0}, but for the deadline. */
 typedef struct {
-    double deadline; /* by cs_host_seconds; 0 for none */
+    double *deadline; /* by cs_host_seconds, for all of a submission's sandboxes; or NULL */
     const grade_hidden_paths *hidden;
     grade_path root, work; /* ours, and the programs' own folder in it */
     uid_t user;            /* 0 if they run as we do */

@@ -2,7 +2,7 @@
 #include "grade/tasks/answers_task.h"
 
 #include "base/span.h"
-#include "grade/submissions.h"
+#include "grade/class/submissions.h"
 
 #include <inttypes.h>
 #include <strings.h>

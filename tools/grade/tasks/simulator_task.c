@@ -136,7 +136,7 @@ static bool show_steps(const grade_case *own, const cs_text *trace, cs_text *out
 static bool show_short_trace(grade_attempt *attempt, const grade_case *own, cs_text *out,
                              cs_error *error) {
     search job = {attempt, own, .deadline = cs_host_seconds() + SHRINKING_SECONDS};
-    double end = attempt->sandbox.deadline;
+    double end = attempt->sandbox.deadline ? *attempt->sandbox.deadline : 0;
     if (end > 0 && job.deadline > end - 3 * SHRINKING_SECONDS) {
         return true;
     }

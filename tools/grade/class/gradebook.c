@@ -1,9 +1,10 @@
-#include "grade/gradebook.h"
+#include "grade/class/gradebook.h"
 
 #include "base/span.h"
 #include "cli/console.h"
 #include "cli/outputs.h"
-#include "grade/submissions.h"
+#include "grade/class/submissions.h"
+#include "grade/sandbox/shares.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -169,8 +170,10 @@ static bool share_out(const grade_class *all, book *shared, cs_error *error) {
             return false;
         }
     }
-    for (size_t i = 0; i < cs_min(all->jobs, shared->count); i++) {
+    size_t jobs = grade_room_for_jobs(all->assignment, cs_min(all->jobs, shared->count));
+    for (size_t i = 0; i < jobs; i++) {
         if (fork() == 0) {
+            grade_take_processors(i, jobs);
             work(all, shared, self);
         }
     }

@@ -1,4 +1,4 @@
-#include "grade/submissions.h"
+#include "grade/class/submissions.h"
 
 #include "base/file.h"
 

@@ -1,4 +1,4 @@
-#include "grade/roster.h"
+#include "grade/class/roster.h"
 
 #include "base/csv.h"
 #include "base/word_list.h"

@@ -1,8 +1,8 @@
 /* Finding the files of a submission, and its student, when they are not named as was asked. */
 #pragma once
 
+#include "grade/class/roster.h"
 #include "grade/marking.h"
-#include "grade/roster.h"
 
 /* Sets the attempt's folder and the names of its files, or else its obstacle. */
 void grade_find_files(grade_attempt *attempt);

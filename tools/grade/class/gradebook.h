@@ -1,8 +1,8 @@
 /* Marking a folder of submissions, several at a time, into a gradebook. */
 #pragma once
 
+#include "grade/class/roster.h"
 #include "grade/platforms/results.h"
-#include "grade/roster.h"
 
 typedef struct {
     const grade_assignment *assignment;
