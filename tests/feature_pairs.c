@@ -80,6 +80,7 @@ typedef struct {
     X(uncached, uncached, it->coherence->uncached_count)                                           \
     X(sync, flush_at_sync, it->coherence->flush_at_sync &&HAS_RECORD(CACHESIM_SYNC))               \
     X(banks, banks, it->config->memory.banks > 1)                                                  \
+    X(word_latency, word_latency, it->config->memory.word_latency)                                 \
     X(straddle, straddle_first, it->config->conventions.straddle == CS_STRADDLE_FIRST)             \
     X(order, fill_first, it->config->conventions.miss_order == CS_FILL_FIRST)                      \
     X(fetch, no_fetch, it->config->conventions.full_line_write == CS_FULL_WRITE_NO_FETCH)          \

@@ -150,6 +150,7 @@ static void add_coherence(const drawing *draw, uint64_t base) {
 static void add_conventions(const drawing *draw) {
     cs_text_printf(draw->yaml, "word: %u\nmemory: {latency: 100", 1U << below(draw, 4));
     maybe(draw, ", banks: 3");
+    maybe(draw, ", word_latency: 7");
     cs_text_add(draw->yaml, "}\nconventions:\n");
     maybe(draw, "  straddle: first\n");
     maybe(draw, "  miss_order: fill-first\n");

@@ -78,7 +78,7 @@ typedef struct {
     unsigned cache_count;
     int first[CS_SIDES]; /* where references start, or CS_MEMORY_BELOW if they are skipped */
     struct {
-        unsigned latency, banks;
+        unsigned latency, word_latency, banks;
         uint64_t interleave;
     } memory;
     cs_coherence_config coherence;

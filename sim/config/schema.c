@@ -39,6 +39,7 @@ const cs_field cs_cache_fields[] = {
 
 static const cs_field memory_fields[] = {
     {TOP("latency", CS_WHOLE, memory.latency), .most = CS_MOST_CYCLES},
+    {TOP("word_latency", CS_WHOLE, memory.word_latency), .most = CS_MOST_CYCLES},
     {TOP("banks", CS_WHOLE, memory.banks), .least = 1, .most = 4096},
     {TOP("interleave", CS_SIZE, memory.interleave), .least = 1, .most = UINT64_C(1) << 50},
     {0},

@@ -50,6 +50,11 @@ CS_INLINE void cs_count_memory(cs_core *core, unsigned kind, uint64_t count, uin
     machine->counts.memory[is_write ? CS_MEMORY_BYTES_WRITTEN : CS_MEMORY_BYTES_READ] += bytes;
     machine->banks[bank] += count;
     cs_charge(core, stalls, count * machine->config.memory.latency);
+    if (CS_UNLIKELY(machine->config.memory.word_latency)) {
+        /* Each request pays for whole words, so no shortcut that sums them is allowed here. */
+        uint64_t words = (bytes + machine->config.word - 1) / machine->config.word;
+        cs_charge(core, stalls, words * machine->config.memory.word_latency);
+    }
 }
 
 /* A fill that crosses the bus counts as a command even where no protocol runs for it: because there

@@ -196,6 +196,10 @@ void cs_describe_machine(const cs_config *config, unsigned cores, cs_text *out) 
     }
     cs_text_printf(out, "  memory %u cycle%s", config->memory.latency,
                    cs_plural(config->memory.latency));
+    if (config->memory.word_latency) {
+        cs_text_printf(out, " and %u for each word of %s", config->memory.word_latency,
+                       cs_show_size(config->word).text);
+    }
     if (config->memory.banks > 1) {
         cs_text_printf(out, ", %u banks interleaved by %s", config->memory.banks,
                        cs_show_size(config->memory.interleave).text);

@@ -139,6 +139,9 @@ static void access_memory(core *own, request asked) {
     counts->shared.memory[is_write ? CS_MEMORY_BYTES_WRITTEN : CS_MEMORY_BYTES_READ] += asked.size;
     counts->banks[asked.address / config->memory.interleave % config->memory.banks]++;
     pay(own, asked.waits, config->memory.latency);
+    for (uint64_t moved = 0; moved < asked.size; moved += config->word) {
+        pay(own, asked.waits, config->memory.word_latency);
+    }
 }
 
 void model_access(core *own, cache *at, request asked) {

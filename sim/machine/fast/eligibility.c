@@ -24,6 +24,8 @@ static const struct {
     {"gpu", NULL, ANY},
     {"time", NULL, ANY}, /* it counts only with clocks, which cs_choose_shortcuts sees to */
     {"memory.latency", NULL, ANY},
+    {"memory.word_latency", "0", ANY},
+    {"memory.word_latency", NULL, CS_PLAIN | CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR},
     {"memory.interleave", NULL, ANY},
     {"memory.banks", "1", ANY},
     {"memory.banks", NULL, CS_PLAIN | CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR},
