@@ -132,6 +132,19 @@ bool cs_visit_lines(const cs_machine *machine, cs_line_visitor *visit, void *con
     return ok;
 }
 
+void cs_visit_streams(const cs_machine *machine, unsigned core, unsigned cache,
+                      cs_line_visitor *visit, void *context) {
+    const cs_level *level = &machine->cores[core]->levels[cache];
+    const cs_streams *streams = level->streams;
+    for (uint32_t buffer = 0; streams && buffer < streams->started; buffer++) {
+        for (uint32_t place = 0; place < streams->depth; place++) {
+            uint64_t line = streams->buffers[buffer].head + place;
+            visit(context, &(cs_held_line){core, cache, .set = buffer, .way = place, .tag = line,
+                                           .address = line << level->line_shift});
+        }
+    }
+}
+
 bool cs_find_line(const cs_machine *machine, unsigned core, unsigned cache, uint64_t address,
                   cs_held_line *line) {
     const cs_level *level = &machine->cores[core]->levels[cache];

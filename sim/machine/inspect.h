@@ -71,6 +71,11 @@ bool cs_visit_set(const cs_machine *machine, unsigned core, unsigned cache, uint
                   cs_line_visitor *visit, void *context);
 bool cs_visit_lines(const cs_machine *machine, cs_line_visitor *visit, void *context);
 
+/* The lines of its stream buffers, the most recently used buffer first. A line's `set` is its
+ * buffer's place in that order, and its tag is its whole number. */
+void cs_visit_streams(const cs_machine *machine, unsigned core, unsigned cache,
+                      cs_line_visitor *visit, void *context);
+
 /* False if neither the cache nor its victim cache has the address. */
 bool cs_find_line(const cs_machine *machine, unsigned core, unsigned cache, uint64_t address,
                   cs_held_line *line);

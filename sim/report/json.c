@@ -104,6 +104,7 @@ static bool is_in_use(const char *key, const cs_config *config) {
         {"directory", cs_has_directory(config)},
         {"network", cs_has_directory(config)},
         {"upgrade_fetches", config->coherence.upgrade_fetches},
+        {"word_latency", config->memory.word_latency},
         {"time", config->time.present},
         {"gpu", config->gpu.present},
     };
@@ -127,6 +128,30 @@ static json_t *section_json(const cs_field *fields, const void *record, const cs
 
 json_t *cs_json_config(const cs_config *config) {
     return section_json(cs_config_fields, config, config);
+}
+
+json_t *cs_json_key(const cs_config *config, const cs_cache_config *cache, const char *path) {
+    const cs_field *field = cache ? cs_cache_fields : cs_config_fields;
+    size_t length = strcspn(path, ".");
+    while (field->key) {
+        if (strlen(field->key) != length || strncmp(field->key, path, length) != 0) {
+            field++;
+        } else if (field->type == CS_SECTION && path[length]) {
+            field = field->fields;
+            path += length + 1;
+            length = strcspn(path, ".");
+        } else {
+            break;
+        }
+    }
+    json_t *value = field->key && !path[length]
+                        ? field_json(field, cache ? (const void *)cache : config, config)
+                        : NULL;
+    if (json_is_object(value) || json_is_array(value)) {
+        json_decref(value);
+        return NULL;
+    }
+    return value;
 }
 
 json_t *cs_json_at(const json_t *object, const char *path) {

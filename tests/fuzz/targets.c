@@ -8,7 +8,7 @@
 #include "grade/class/roster.h"
 #include "grade/quiz/answer_match.h"
 #include "grade/quiz/answer_sheet.h"
-#include "grade/tasks/output_pattern.h"
+#include "grade/tasks/figure.h"
 #include "record/cuda/ptx/module.h"
 #include "report/annotation.h"
 #include "report/callgrind.h"
@@ -227,7 +227,7 @@ static void fuzz_answers(char *bytes, size_t length) {
     grade_roster roster = {0};
     grade_cell cell = {0};
     cs_error error;
-    grade_printed_count count;
+    grade_printed count;
     for (size_t i = 0; i < CS_COUNT_OF(keys); i++) {
         grade_accept_typed(&cell, keys[i]);
     }
@@ -243,7 +243,11 @@ static void fuzz_answers(char *bytes, size_t length) {
     }
     grade_cell_free(&cell);
     grade_parse_roster(bytes, length, "roster.csv", &roster, &error);
-    grade_find_count("core {core} ... misses: {}", 1, &(cs_text){bytes, length}, &count);
+    cs_text output = {bytes, length};
+    grade_line held[] = {{0, 0xd, 0, true}, {0, 0, 1}, {2, 0x1f}};
+    grade_find_number("core {core} ... misses: {}", 1, length % 2, &output, &count);
+    grade_compare_contents(&(grade_listing){.mark = "D", .ways = 2}, "L1 ... set {set}: {}", 0,
+                           &output, (grade_contents){held, CS_COUNT_OF(held)}, &(cs_string){""});
     grade_answers_free(&answers);
     grade_roster_free(&roster);
 }

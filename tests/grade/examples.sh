@@ -46,6 +46,27 @@ test_transpose_lab() {
     example transpose-lab wrong-copy 0 'b[1][0] is 33, and should be 2'
 }
 
+# At -O0 every variable is on the stack, which the published counts leave out.
+test_a_kernel_may_leave_the_stack_out() {
+    needs_sandbox
+    needs_recorder clang
+    cp -r "$examples/transpose-lab" lab
+    chmod -R u+w lab
+    sed -i 's/flags: .*/flags: -O0/' lab/assignment.yaml
+    same 8 "$(marks lab lab/solution)"
+    told 'misses: 284,'
+    put work/transpose.c 'void transpose(int a[32][32], int b[32][32]) { int t[32][32];' \
+        'for (int i = 0; i < 1024; i++) t[i % 32][i / 32] = a[i / 32][i % 32];' \
+        'for (int i = 0; i < 1024; i++) b[i / 32][i % 32] = t[i / 32][i % 32]; }'
+    same 0 "$(marks lab work)"
+    told 'The stack is counted too'
+    # Each of the 128 lines of each matrix misses once, in 2,048 references.
+    sed -i "s/stack: 192/stack: ignored/; s,counter: misses,counter: 'misses / references',
+        s/full: 300, zero: 600/full: 0.1, zero: 0.2/; s/, leaderboard: true//" lab/assignment.yaml
+    same 6 "$(marks lab work)"
+    told 'misses / references: 0.125, with full marks at 0.1 and none at 0.2'
+}
+
 test_false_sharing_lab() {
     needs_sandbox
     needs_recorder clang

@@ -4,11 +4,11 @@
 
 static int64_t count_in(const char *output, const char *pattern, unsigned core) {
     cs_text text = {0};
-    grade_printed_count printed;
+    grade_printed printed;
     cs_text_add(&text, output);
-    bool found = grade_find_count(pattern, core, &text, &printed);
+    bool found = grade_find_number(pattern, core, true, &text, &printed);
     cs_text_free(&text);
-    return found ? (int64_t)printed.count : -1;
+    return found ? (int64_t)printed.number.value : -1;
 }
 
 START_TEST(patterns_find_their_number) {

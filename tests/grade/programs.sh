@@ -50,6 +50,58 @@ test_writes_too_large_a_file() {
     loses_one_case 'file: 64K' 'exec head -c 1000000 /dev/zero >big' 'past the limit of 64 KiB'
 }
 
+test_writes_too_many_files() {
+    # shellcheck disable=SC2016
+    loses_one_case 'disk: 1M' 'for i in $(seq 20); do head -c 65536 /dev/zero >dump$i; done' \
+        'wrote more than the limit of 1 MiB in all'
+    # shellcheck disable=SC2016
+    loses_one_case 'disk: 1M' 'touch $(seq 300)' 'limit of 1 MiB in all'
+    loses_one_case 'disk: 1M' 'exec 7>lost; rm lost; head -c 2M /dev/zero >&7; sleep 100' \
+        'limit of 1 MiB in all'
+}
+
+test_each_run_starts_from_the_build() {
+    script_lab 'file: 64K'
+    sed -i 's/build: sh -n sim.sh/build: sh sim.sh/' lab/assignment.yaml
+    # shellcheck disable=SC2016
+    put work/sim.sh '[ $# = 0 ] && mkdir made && echo 1 >made/it && ln -s made link && exit' \
+        '[ -e log ] || [ "$(cat link/it)" != 1 ] && exit' 'head -c 40000 /dev/zero >>log' \
+        'echo 2 >made/it; echo reads $(grep -c ^r $1); rm sim.sh'
+    same '1 1 2' "$(marks lab work)"
+}
+
+# The first case is wrong, and each try at a shorter trace is slow.
+test_feedback_takes_none_of_the_submissions_time() {
+    script_lab
+    echo 'time: 1.5' >>lab/assignment.yaml
+    seq -f 'r %g' 100 >lab/long.trace
+    sed -i 's/one.trace/long.trace/' lab/assignment.yaml
+    submit 'sleep 0.3; echo reads 999; exit'
+    mkdir class
+    mv work class/s
+    for feedback in '' --feedback=reports; do
+        same 3 "$(grade lab --class class $feedback --json | jq '.students[0].score')"
+    done
+    has 'differ' "$(cat reports/s.json)"
+}
+
+test_one_who_fills_the_disk_costs_nobody_else() {
+    need_root
+    unshare --mount true || skip "no mount namespaces"
+    script_lab
+    mkdir class scratch
+    chmod 755 . ..
+    for id in a b m y z; do
+        # shellcheck disable=SC2016
+        submit "[ $id = m ] && "'for i in $(seq 9); do head -c 1M /dev/zero >dump$i; done && sleep 0.1 || true
+            sleep 0.05; head -c 1M /dev/zero >needed || exit'
+        mv work class/$id
+    done
+    TMPDIR=$PWD/scratch unshare --mount sh -c 'mount -t tmpfs -o size=4m,mode=1777 t scratch &&
+        cachesim grade lab --class class -j 2 --json' >marks.json
+    same '[4,4,3,4,4]' "$(jq -c '[.students[].score]' marks.json)"
+}
+
 test_the_whole_submission_has_a_time() {
     script_lab 'wall: 100'
     echo 'time: 1' >>lab/assignment.yaml
@@ -77,7 +129,7 @@ test_a_signal_ends_the_programs_too() {
     chmod 755 . ..
     submit "touch started; sleep 97$$"
     TMPDIR=$PWD/scratch cachesim grade --uncontained lab work &
-    until compgen -G 'scratch/*/work/started'; do
+    until compgen -G 'scratch/*/box/work/started'; do
         kill -0 $!
         sleep 0.02
     done

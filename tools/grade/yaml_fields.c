@@ -44,6 +44,12 @@ bool grade_read_text(const cs_node *map, const char *key, const char **text, cs_
            CS_BLAME(node, error, "%s needs one value; put quotes round text with { or :", key);
 }
 
+bool grade_read_choice(const cs_node *map, const char *key, const char *const *choices, int *index,
+                       cs_error *error) {
+    const cs_node *node = cs_node_get(map, key);
+    return !node || (*index = cs_read_choice(node, key, choices, error)) >= 0;
+}
+
 bool grade_read_whole(const cs_node *map, const char *key, uint64_t least, uint64_t most,
                       uint64_t *value, cs_error *error) {
     const cs_node *node = cs_node_get(map, key);

@@ -17,6 +17,9 @@ const cs_node *grade_need_list(const cs_node *map, const char *key, cs_error *er
 
 bool grade_read_text(const cs_node *map, const char *key, const char **text, cs_error *error);
 
+bool grade_read_choice(const cs_node *map, const char *key, const char *const *choices, int *index,
+                       cs_error *error);
+
 bool grade_read_whole(const cs_node *map, const char *key, uint64_t least, uint64_t most,
                       uint64_t *value, cs_error *error);
 

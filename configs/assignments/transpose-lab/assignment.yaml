@@ -12,5 +12,6 @@ tasks:
     expect: correct {token}
     machine: {cache: 1K, line: 32, ways: 1}
     counter: misses
+    stack: 192  # bytes that are left out: room for variables, but not for a block of the matrix
     cases:
       - {name: 32x32, full: 300, zero: 600, least: 512, points: 8, leaderboard: true}

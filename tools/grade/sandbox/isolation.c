@@ -146,10 +146,13 @@ static bool set_limits(const grade_limits *limits, bool has_own_user) {
 }
 
 #define LOAD(member) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, member))
-#define REFUSAL BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM)
-#define REFUSE(value) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1), REFUSAL
+#define FAILURE(number) BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | (number))
+#define ANSWER(value, number) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, 1), FAILURE(number)
+#define REFUSAL FAILURE(EPERM)
+#define REFUSE(value) ANSWER(value, EPERM)
 
-/* No sockets, no way out of the process group, nothing that outlives it, and no kill(-1). */
+/* No sockets, no way out of the process group, nothing that outlives it, and no kill(-1). No
+ * way onto another job's processors, nor to fill the disk between two looks at it. */
 static bool filter_calls(void) {
 #ifdef __x86_64__
     const unsigned architecture = AUDIT_ARCH_X86_64;
@@ -174,6 +177,8 @@ static bool filter_calls(void) {
         REFUSE(SYS_semget),
         REFUSE(SYS_mq_open),
         REFUSE(SYS_add_key),
+        ANSWER(SYS_sched_setaffinity, 0),
+        ANSWER(SYS_fallocate, EOPNOTSUPP),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_kill, 0, 3),
         LOAD(args),
         REFUSE(UINT32_MAX),

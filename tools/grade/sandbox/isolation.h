@@ -11,9 +11,10 @@ bool grade_claim_user(grade_sandbox *sandbox, cs_error *error);
 bool grade_isolate(const grade_sandbox *sandbox, const grade_limits *limits, cs_error *error);
 
 /* limits.c: collects the output of a group until its leader ends or it passes a limit, and then
- * ends all of it. False if a signal told us to stop. */
-bool grade_watch(pid_t group, const int pipes[2], const grade_limits *limits, double deadline,
-                 grade_outcome *outcome);
+ * ends all of it. Here `disk` includes what its folder started with. False if a signal told us to
+ * stop. */
+bool grade_watch(const grade_sandbox *sandbox, pid_t group, const int pipes[2],
+                 const grade_limits *limits, grade_outcome *outcome);
 
 /* While any sandbox is open, a signal to stop waits until its programs and folder are gone. */
 void grade_hold_signals(void);

@@ -1,5 +1,7 @@
 #include "grade/sandbox/isolation.h"
 
+#include "grade/sandbox/scratch.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -43,7 +45,9 @@ void grade_release_signals(void) {
 }
 
 typedef struct {
-    uint64_t ticks, pages, threads;
+    uint64_t ticks, pages, threads, bytes;
+    dev_t disk;
+    cs_map nameless;
 } usage;
 
 static void add_process(int folder, const char *name, pid_t group, usage *sum) {
@@ -64,12 +68,17 @@ static void add_process(int folder, const char *name, pid_t group, usage *sum) {
         }
         sum->threads += fields[THREADS];
         sum->pages += fields[RESIDENT];
+        sum->bytes +=
+            grade_nameless_bytes(grade_join("/proc", name).text, sum->disk, &sum->nameless);
     }
 }
 
 /* Resident memory, since a limit on address space would stop Java, Go and our own recorder. */
-static grade_ending check_usage(pid_t group, const grade_limits *limits) {
-    usage sum = {0};
+static grade_ending check_usage(const char *folder, pid_t group, const grade_limits *limits) {
+    struct stat status = {0};
+    lstat(folder, &status);
+    usage sum = {
+        .bytes = grade_folder_bytes(folder), .disk = status.st_dev, .nameless = cs_map_new(0)};
     DIR *all = opendir("/proc");
     for (const struct dirent *entry; all && (entry = readdir(all));) {
         if (getpgid((pid_t)strtol(entry->d_name, NULL, 10)) == group) {
@@ -79,7 +88,9 @@ static grade_ending check_usage(pid_t group, const grade_limits *limits) {
     if (all) {
         closedir(all);
     }
+    cs_map_free(&sum.nameless);
     return sum.threads > limits->processes                                  ? GRADE_PAST_PROCESSES
+           : sum.bytes > limits->disk                                       ? GRADE_PAST_DISK
            : sum.pages * (uint64_t)sysconf(_SC_PAGESIZE) > limits->memory   ? GRADE_PAST_MEMORY
            : (double)sum.ticks > limits->cpu * (double)sysconf(_SC_CLK_TCK) ? GRADE_PAST_CPU
                                                                             : GRADE_EXITED;
@@ -110,8 +121,8 @@ static bool has_ended(pid_t leader, grade_outcome *outcome) {
     return news.si_pid;
 }
 
-bool grade_watch(pid_t group, const int pipes[2], const grade_limits *limits, double deadline,
-                 grade_outcome *outcome) {
+bool grade_watch(const grade_sandbox *sandbox, pid_t group, const int pipes[2],
+                 const grade_limits *limits, grade_outcome *outcome) {
     struct pollfd watched[] = {{pipes[0], POLLIN}, {pipes[1], POLLIN}};
     double start = cs_host_seconds();
     double next_check = start + TICK_MILLISECONDS / 1e3;
@@ -122,11 +133,11 @@ bool grade_watch(pid_t group, const int pipes[2], const grade_limits *limits, do
         double now = cs_host_seconds();
         if (now - start > limits->wall) {
             outcome->ending = GRADE_PAST_WALL;
-        } else if (deadline > 0 && now > deadline) {
+        } else if (sandbox->deadline && now > *sandbox->deadline) {
             outcome->ending = GRADE_PAST_DEADLINE;
         } else if (now >= next_check) {
-            outcome->ending = check_usage(group, limits);
-            next_check = now + TICK_MILLISECONDS / 1e3;
+            outcome->ending = check_usage(sandbox->root.text, group, limits);
+            next_check = cs_host_seconds() + TICK_MILLISECONDS / 1e3;
         }
     }
     kill(-group, SIGKILL);
@@ -135,5 +146,9 @@ bool grade_watch(pid_t group, const int pipes[2], const grade_limits *limits, do
     while (!is_flooded(outcome, limits) && take_output(watched, 0, outcome)) {
     }
     outcome->ending = is_flooded(outcome, limits) ? GRADE_PAST_OUTPUT : outcome->ending;
+    /* Or else a mark would hang on whether it ended just before a look, or just after. */
+    if (!outcome->ending && grade_folder_bytes(sandbox->root.text) > limits->disk) {
+        outcome->ending = GRADE_PAST_DISK;
+    }
     return !held_signal;
 }

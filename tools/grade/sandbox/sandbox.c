@@ -2,10 +2,12 @@
 
 #include "base/file.h"
 #include "grade/sandbox/isolation.h"
+#include "grade/sandbox/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/wait.h>
 
 enum { OUTPUT, ERRORS, REPORT, PIPES, REPORT_FD = 3, MOST_INHERITED = 1024 };
@@ -21,18 +23,17 @@ static bool hand_over(const grade_sandbox *sandbox, const char *path, cs_error *
            cs_fail_errno(error, path, errno);
 }
 
-/* Before each run too, since a program may have locked or removed its own folder. */
 static bool lay_out(const grade_sandbox *sandbox, cs_error *error) {
     const char *root = sandbox->root.text;
-    const char *work = sandbox->work.text;
-    bool ok = grade_make_folder(root, 0700, error) &&
-              (chmod(root, sandbox->user ? 0710 : 0700) == 0 || cs_fail_errno(error, root, errno));
-    if (ok) {
-        unlink(work); /* if it has become a file or a link */
-        cs_remove_tree(grade_join(root, GRADE_INPUT).text);
-    }
-    return ok && grade_make_folder(work, 0700, error) && hand_over(sandbox, work, error) &&
-           (chmod(work, 0700) == 0 || cs_fail_errno(error, work, errno));
+    return grade_make_folder(root, 0700, error) &&
+           (!sandbox->user || (chown(root, 0, sandbox->user) == 0 && chmod(root, 0710) == 0) ||
+            cs_fail_errno(error, root, errno)) &&
+           grade_make_folder(sandbox->work.text, 0700, error) &&
+           hand_over(sandbox, sandbox->work.text, error);
+}
+
+static grade_path kept_folder(const grade_sandbox *sandbox) {
+    return grade_join(sandbox->top.text, "kept");
 }
 
 bool grade_sandbox_open(grade_sandbox *sandbox, const grade_hidden_paths *hidden, cs_error *error) {
@@ -42,13 +43,14 @@ bool grade_sandbox_open(grade_sandbox *sandbox, const grade_hidden_paths *hidden
     if (!grade_claim_user(sandbox, error)) {
         return false;
     }
-    if (!mkdtemp(pattern.text) || !realpath(pattern.text, sandbox->root.text)) {
-        *sandbox->root.text = '\0';
+    if (!mkdtemp(pattern.text) || !realpath(pattern.text, sandbox->top.text)) {
+        *sandbox->top.text = '\0';
         return cs_fail_errno(error, cs_scratch_folder(), errno);
     }
-    const char *root = sandbox->root.text;
-    sandbox->work = grade_join(root, "work");
-    if (sandbox->user && chown(root, 0, sandbox->user) != 0) {
+    const char *top = sandbox->top.text;
+    sandbox->root = grade_join(top, "box");
+    sandbox->work = grade_join(sandbox->root.text, "work");
+    if (sandbox->user && (chown(top, 0, sandbox->user) != 0 || chmod(top, 0710) != 0)) {
         if (!hidden->is_lenient) {
             return CS_FAIL(error,
                            "there can be no user %u here for students' programs: %s\n  Give "
@@ -62,8 +64,8 @@ bool grade_sandbox_open(grade_sandbox *sandbox, const grade_hidden_paths *hidden
 }
 
 void grade_sandbox_close(grade_sandbox *sandbox) {
-    if (*sandbox->root.text) {
-        cs_remove_tree(sandbox->root.text);
+    if (*sandbox->top.text) {
+        cs_remove_tree(sandbox->top.text);
     }
     if (sandbox->user) {
         close(sandbox->claim);
@@ -94,6 +96,46 @@ bool grade_sandbox_put(const grade_sandbox *sandbox, const char *name, const cs_
     return ok && create(path.text, contents, 0755, error) && hand_over(sandbox, path.text, error);
 }
 
+/* It is ours from then on, so that no run can change it for the next. */
+bool grade_sandbox_keep(const grade_sandbox *sandbox, cs_error *error) {
+    grade_path kept = kept_folder(sandbox);
+    struct stat status;
+    cs_remove_tree(kept.text);
+    chmod(sandbox->root.text, 0710);
+    if (lstat(sandbox->work.text, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        return true; /* a build has done away with its own folder */
+    }
+    return (chmod(sandbox->work.text, 0700) == 0 && rename(sandbox->work.text, kept.text) == 0 &&
+            (!sandbox->user || chown(kept.text, 0, 0) == 0)) ||
+           cs_fail_errno(error, kept.text, errno);
+}
+
+void grade_sandbox_clear(const grade_sandbox *sandbox) {
+    cs_remove_tree(sandbox->root.text);
+}
+
+/* The submission may have a file or a link where the assignment has a file or a folder. */
+static bool put_in_place(const grade_sandbox *sandbox, const grade_file *file, cs_error *error) {
+    grade_path path = grade_join(sandbox->work.text, file->name.text);
+    for (char *slash = path.text + strlen(sandbox->work.text);
+         *path.text && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        unlink(path.text);
+    }
+    cs_remove_tree(path.text);
+    return grade_sandbox_put(sandbox, file->name.text, &file->contents, error);
+}
+
+static bool start_afresh(const grade_sandbox *sandbox, const grade_job *job, cs_error *error) {
+    grade_sandbox_clear(sandbox);
+    bool ok = lay_out(sandbox, error) &&
+              grade_copy_tree(kept_folder(sandbox).text, sandbox->work.text, sandbox->user, error);
+    for (size_t i = 0; ok && i < job->file_count; i++) {
+        ok = put_in_place(sandbox, &job->files[i], error);
+    }
+    return ok;
+}
+
 static void become_program(const grade_sandbox *sandbox, const grade_job *job, int input,
                            int pipes[PIPES][2]) {
     report told = {0};
@@ -119,10 +161,10 @@ static void become_program(const grade_sandbox *sandbox, const grade_job *job, i
     _exit(write(REPORT_FD, &told, sizeof told) > 0 ? 127 : 126);
 }
 
-static int open_input(const grade_sandbox *sandbox, const cs_text *contents, cs_error *error) {
+static int open_input(const grade_sandbox *sandbox, const grade_job *job, cs_error *error) {
     grade_path path = grade_join(sandbox->root.text, GRADE_INPUT);
-    if (!lay_out(sandbox, error) ||
-        !create(path.text, contents ? contents : &(cs_text){0}, 0444, error)) {
+    if (!start_afresh(sandbox, job, error) ||
+        !create(path.text, job->input ? job->input : &(cs_text){0}, 0444, error)) {
         return -1;
     }
     int fd = open(path.text, O_RDONLY | O_CLOEXEC);
@@ -132,7 +174,7 @@ static int open_input(const grade_sandbox *sandbox, const cs_text *contents, cs_
     return fd;
 }
 
-static bool follow(const grade_sandbox *sandbox, const grade_job *job, pid_t child,
+static bool follow(const grade_sandbox *sandbox, const grade_limits *limits, pid_t child,
                    int pipes[PIPES][2], grade_outcome *outcome, cs_error *error) {
     report told;
     if (read(pipes[REPORT][0], &told, sizeof told) == sizeof told) {
@@ -140,8 +182,8 @@ static bool follow(const grade_sandbox *sandbox, const grade_job *job, pid_t chi
         *outcome = (grade_outcome){GRADE_NOT_STARTED, told.failure};
         return told.failure || CS_FAIL(error, "%s", told.error.message);
     }
-    return (grade_watch(child, (int[]){pipes[OUTPUT][0], pipes[ERRORS][0]}, &job->limits,
-                        sandbox->deadline ? *sandbox->deadline : 0, outcome) ||
+    return (grade_watch(sandbox, child, (int[]){pipes[OUTPUT][0], pipes[ERRORS][0]}, limits,
+                        outcome) ||
             CS_FAIL(error, "interrupted")) &&
            (!(outcome->output.failed || outcome->errors.failed) || CS_OUT_OF_MEMORY(error));
 }
@@ -154,9 +196,8 @@ bool grade_sandbox_run(const grade_sandbox *sandbox, const grade_job *job, grade
         return true;
     }
     int pipes[PIPES][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
-    int input = !job->command->failed || CS_OUT_OF_MEMORY(error)
-                    ? open_input(sandbox, job->input, error)
-                    : -1;
+    int input =
+        !job->command->failed || CS_OUT_OF_MEMORY(error) ? open_input(sandbox, job, error) : -1;
     bool ok = input >= 0;
     for (unsigned i = 0; ok && i < PIPES; i++) {
         /* A program may open /dev/stdout, which needs the pipe to be its own. */
@@ -164,6 +205,8 @@ bool grade_sandbox_run(const grade_sandbox *sandbox, const grade_job *job, grade
               (!sandbox->user || fchown(pipes[i][1], sandbox->user, sandbox->user) == 0)) ||
              cs_fail_errno(error, "pipe", errno);
     }
+    grade_limits limits = job->limits;
+    limits.disk += grade_folder_bytes(sandbox->root.text);
     pid_t child = ok ? fork() : -1;
     if (child == 0) {
         become_program(sandbox, job, input, pipes);
@@ -172,7 +215,7 @@ bool grade_sandbox_run(const grade_sandbox *sandbox, const grade_job *job, grade
     for (unsigned i = 0; i < PIPES; i++) {
         close(pipes[i][1]);
     }
-    ok = ok && follow(sandbox, job, child, pipes, outcome, error);
+    ok = ok && follow(sandbox, &limits, child, pipes, outcome, error);
     for (unsigned i = 0; i < PIPES; i++) {
         close(pipes[i][0]);
     }

@@ -2,18 +2,20 @@
 #include "grade/sandbox/shares.h"
 
 #include "base/file.h"
+#include "grade/tasks/student_program.h"
 
 #include <sched.h>
 #include <sys/statvfs.h>
 
-/* A submission has its build and one run's folder, and a program that passes its limit goes on
+/* A task keeps its build and runs a copy of it, and a program that passes its limit goes on
  * writing until the next look at it. */
-enum { LIMITS_A_JOB = 16 };
+enum { LIMITS_A_TASK = 4 };
 
 size_t grade_room_for_jobs(const grade_assignment *assignment, size_t wanted) {
     uint64_t need = 0;
     for (size_t i = 0; i < assignment->task_count; i++) {
-        need += LIMITS_A_JOB * assignment->tasks[i].limits.file;
+        const grade_task *task = &assignment->tasks[i];
+        need += task->kind->runs_code ? LIMITS_A_TASK * grade_limits_for_building(task).disk : 0;
     }
     struct statvfs disk;
     if (!need || statvfs(cs_scratch_folder(), &disk) != 0) {

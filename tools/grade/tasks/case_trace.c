@@ -90,9 +90,3 @@ bool grade_parse_trace(const cs_text *text, const char *name, cs_dialect *dialec
     close(fd);
     return ok;
 }
-
-bool grade_simulate(const cs_config *config, cs_batch batch, const cs_observer *observer,
-                    cs_simulation *simulation, cs_error *error) {
-    return cs_run_records(simulation, config,
-                          &(cs_run_options){.classify = true, .observer = observer}, batch, error);
-}

@@ -18,7 +18,3 @@ void grade_draw_trace(const cs_config *config, const cs_format *format, uint64_t
  * format that was recognised. */
 bool grade_parse_trace(const cs_text *text, const char *name, cs_dialect *dialect, cs_batch *refs,
                        cs_error *error);
-
-/* Runs records to the end, with misses classified. Free the simulation even on failure. */
-bool grade_simulate(const cs_config *config, cs_batch batch, const cs_observer *observer,
-                    cs_simulation *simulation, cs_error *error);

@@ -1,44 +1,85 @@
 #include "grade/tasks/kernel_metric.h"
 
+#include "base/number.h"
+#include "grade/tasks/without_stack.h"
 #include "grade/text_cleanup.h"
 #include "report/gpu/report.h"
 #include "run/one_machine.h"
 
+#include <math.h>
+
 enum { MOST_LINES_SHOWN = 5 };
 
-bool grade_read_metric(const grade_test *test, grade_metric *metric, cs_error *error) {
+/* A list is summed, and so are names with only blanks between them. */
+static bool read_counter(const grade_test *test, grade_metric *metric, cs_error *error) {
     const cs_node *holder = grade_holder(test, "counter");
-    const cs_node *node = grade_need(holder, "counter", error);
-    bool ok = node && grade_need(grade_holder(test, "machine"), "machine", error) &&
-              grade_read_machine(test->task->node, test->node, &metric->config, error) &&
-              grade_read_words(holder, "counter", &metric->names, error) &&
-              (metric->names.count <= GRADE_MOST_SUMMED ||
-               CS_BLAME(node, error, "at most 8 counters can be summed"));
-    for (size_t i = 0; ok && i < metric->names.count; i++) {
-        ok = grade_find_counter(&metric->config, node, metric->names.words[i], &metric->counters[i],
-                                error);
+    const cs_node *node = cs_node_get(holder, "counter");
+    cs_auto_words names = {0};
+    if (strpbrk(node->text, "+*/(") || strstr(node->text, " - ")) {
+        cs_words_add(&names, node->text);
+    } else if (!grade_read_words(holder, "counter", &names, error)) {
+        return false;
     }
-    return ok;
+    for (size_t i = 0; i < names.count; i++) {
+        cs_text_printf(&metric->name, "%s%s", i ? " + " : "", names.words[i]);
+    }
+    return (!(names.failed || metric->name.failed) || CS_OUT_OF_MEMORY(error)) &&
+           grade_read_expression(test, &metric->config, node, cs_text_string(&metric->name),
+                                 &metric->expression, error);
 }
 
-/* A source line has only some counters; its misses stand in for the others. */
-static uint64_t part_of(const grade_metric *metric, const json_t *row, bool *is_stand_in) {
-    uint64_t sum = 0;
-    for (const cs_counter *each = metric->counters; each < metric->counters + metric->names.count;
-         each++) {
-        const json_t *count = NULL;
-        if (metric->config.gpu.present) {
-            count = json_object_get(row, cs_gpu_counter_names[each->index]);
-        } else if (each->owner >= 0 && each->owner == metric->config.first[CS_DATA_SIDE]) {
-            count = json_object_get(row, cs_counter_info_of(*each)->name);
-        } else if (each->owner >= 0 && each->index == CS_MISSES) {
-            count = json_object_get(json_object_get(row, "misses_in"),
-                                    metric->config.caches[each->owner].name);
-        }
-        *is_stand_in |= !count;
-        sum += (uint64_t)json_integer_value(count);
+static bool read_stack(const cs_node *node, grade_metric *metric, cs_error *error) {
+    if (!node || strcmp(node->text, "counted") == 0) {
+        return true;
     }
-    return *is_stand_in ? cs_count_at(row, "misses") : sum;
+    metric->free_stack = UINT64_MAX;
+    return (strcmp(node->text, "ignored") == 0 || cs_parse_size(node->text, &metric->free_stack) ||
+            CS_BLAME(node, error, "stack must be counted, ignored, or the bytes that are free")) &&
+           (!metric->config.gpu.present || CS_BLAME(node, error, "stack is not for a GPU"));
+}
+
+bool grade_read_metric(const grade_test *test, grade_metric *metric, cs_error *error) {
+    return grade_need(grade_holder(test, "counter"), "counter", error) &&
+           grade_need(grade_holder(test, "machine"), "machine", error) &&
+           grade_read_machine(test->task->node, test->node, &metric->config, error) &&
+           read_counter(test, metric, error) &&
+           read_stack(cs_node_get(test->task->node, "stack"), metric, error);
+}
+
+typedef struct {
+    const cs_config *config;
+    const json_t *row;
+    bool is_lacking;
+} source_line;
+
+static double count_of_line(void *context, cs_counter counter) {
+    source_line *line = context;
+    const json_t *count = NULL;
+    if (line->config->gpu.present) {
+        count = json_object_get(line->row, cs_gpu_counter_names[counter.index]);
+    } else if (counter.owner >= 0 && counter.owner == line->config->first[CS_DATA_SIDE]) {
+        count = json_object_get(line->row, cs_counter_info_of(counter)->name);
+    } else if (counter.owner >= 0 && counter.index == CS_MISSES) {
+        count = json_object_get(json_object_get(line->row, "misses_in"),
+                                line->config->caches[counter.owner].name);
+    }
+    line->is_lacking |= !count;
+    return (double)json_integer_value(count);
+}
+
+/* A source line has only some counters; its misses stand in for the others. A ratio is no sum of
+ * its lines, so they are ranked by its first counter. */
+static uint64_t part_of(const grade_metric *metric, const json_t *row, bool *is_stand_in) {
+    const grade_expression *expression = &metric->expression;
+    const struct grade_term *first = expression->terms;
+    while (first->sign != GRADE_COUNTER && first + 1 < expression->terms + expression->count) {
+        first++;
+    }
+    source_line line = {&metric->config, row};
+    double part = expression->has_fractions ? count_of_line(&line, first->counter)
+                                            : grade_evaluate(expression, count_of_line, &line);
+    *is_stand_in |= line.is_lacking;
+    return *is_stand_in ? cs_count_at(row, "misses") : (uint64_t)fmax(part, 0);
 }
 
 static void add_source(const cs_symbols *symbols, const cs_words *files, const json_t *row,
@@ -80,15 +121,22 @@ static void rank_lines(const grade_metric *metric, json_t *rows, const cs_symbol
     json_decref(rows);
 }
 
+static double count_of_launches(void *context, cs_counter counter) {
+    const cs_gpu_run *run = context;
+    uint64_t total = 0;
+    for (size_t launch = 0; launch < run->launch_count; launch++) {
+        total += run->launches[launch].counts.of[counter.index];
+    }
+    return (double)total;
+}
+
 static json_t *run_on_gpu(const grade_metric *metric, cs_stream *stream, grade_reading *reading) {
     cs_gpu_run run;
     json_t *rows = NULL;
     if (cs_run_gpu(&run, &metric->config, (cs_gpu_options){GRADE_MOST_REFERENCES}, stream,
                    (cs_progress){0}, &reading->fault)) {
+        reading->value = grade_evaluate(&metric->expression, count_of_launches, &run);
         for (size_t launch = 0; launch < run.launch_count; launch++) {
-            for (size_t i = 0; i < metric->names.count; i++) {
-                reading->value += run.launches[launch].counts.of[metric->counters[i].index];
-            }
             reading->references += run.launches[launch].counts.of[CS_GPU_LOAD_REQUESTS] +
                                    run.launches[launch].counts.of[CS_GPU_STORE_REQUESTS] +
                                    run.launches[launch].counts.of[CS_GPU_ATOMIC_REQUESTS];
@@ -100,16 +148,22 @@ static json_t *run_on_gpu(const grade_metric *metric, cs_stream *stream, grade_r
 }
 
 static json_t *run_on_cpu(const grade_metric *metric, cs_stream *stream, grade_reading *reading) {
-    cs_run_options options = {.attribute = true, .window.limit = GRADE_MOST_REFERENCES};
-    cs_simulation run;
+    cs_run_options options = {.classify = metric->expression.has_classes,
+                              .attribute = true,
+                              .window.limit = GRADE_MOST_REFERENCES};
+    cs_simulation run = {0};
     json_t *rows = NULL;
-    for (size_t i = 0; i < metric->names.count; i++) {
-        options.classify |= cs_is_class(metric->counters[i]);
+    bool ok =
+        !metric->free_stack || grade_run_without_stack(&run, &metric->config, &options, stream,
+                                                       &reading->stack_bytes, &reading->fault);
+    if (ok && (!metric->free_stack || reading->stack_bytes > metric->free_stack)) {
+        cs_simulation_free(&run);
+        ok = (!metric->free_stack || cs_stream_rewind(stream, &reading->fault)) &&
+             cs_run_stream(&run, &metric->config, &options, stream, (cs_progress){0},
+                           &reading->fault);
     }
-    if (cs_run_stream(&run, &metric->config, &options, stream, (cs_progress){0}, &reading->fault)) {
-        for (size_t i = 0; i < metric->names.count; i++) {
-            reading->value += cs_count_of(run.machine, CS_ALL_CORES, metric->counters[i]);
-        }
+    if (ok) {
+        reading->value = grade_evaluate_on(&metric->expression, run.machine, CS_ALL_CORES);
         reading->references = cs_core_total(run.machine, CS_REFERENCES);
         rows = cs_by_json(&run, cs_stream_info(stream, 0)->symbols, CS_BY_SOURCE);
     }

@@ -2,22 +2,25 @@
 #pragma once
 
 #include "grade/assignment.h"
-#include "grade/tasks/counter_name.h"
+#include "grade/tasks/expression.h"
 
-enum { GRADE_MOST_REFERENCES = 10000000, GRADE_MOST_SUMMED = 8 };
+enum { GRADE_MOST_REFERENCES = 10000000 };
 
-/* The sum of some counters of a machine. */
+/* An expression of a machine's counters. Start it as {0}. */
 typedef struct {
     cs_config config;
-    cs_words names;
-    cs_counter counters[GRADE_MOST_SUMMED];
+    cs_text name;
+    grade_expression expression;
+    uint64_t free_stack; /* bytes: the stack is left out if the run touches no more of it */
 } grade_metric;
 
 /* Start it as {0}. */
 typedef struct {
-    uint64_t value, references;
-    cs_text worst;  /* a table of the lines of source that add most */
-    cs_error fault; /* empty, unless the trace cannot be scored */
+    double value;
+    uint64_t references;
+    uint64_t stack_bytes; /* that it touched, if the metric asks */
+    cs_text worst;        /* a table of the lines of source that add most */
+    cs_error fault;       /* empty, unless the trace cannot be scored */
 } grade_reading;
 
 bool grade_read_metric(const grade_test *test, grade_metric *metric, cs_error *error);

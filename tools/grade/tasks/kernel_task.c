@@ -3,6 +3,7 @@
 #include "config.h"
 #include "grade/placeholders.h"
 #include "grade/tasks/kernel_metric.h"
+#include "grade/tasks/machine_keys.h"
 #include "grade/tasks/student_program.h"
 #include "grade/text_cleanup.h"
 #include "record/record.h"
@@ -18,7 +19,8 @@ typedef struct {
     grade_metric metric;
     cs_words command; /* the words of `cachesim record` */
     const char *expected;
-    uint64_t full, zero, least;
+    double full, zero;
+    uint64_t least;
     bool denies_hazards;
 } kernel_case;
 
@@ -33,8 +35,9 @@ static bool is_source(const char *name) {
 
 static bool read_task(grade_task *task, cs_error *error) {
     static const cs_field fields[] = {
-        GRADE_PROGRAM_FIELDS, GRADE_KEY("sources"), GRADE_KEY("compiler"), GRADE_KEY("flags"),
-        GRADE_KEY("record"),  GRADE_KEY("counter"), GRADE_KEY("expect"),   {0}};
+        GRADE_PROGRAM_FIELDS, GRADE_KEY("sources"), GRADE_KEY("compiler"),
+        GRADE_KEY("flags"),   GRADE_KEY("record"),  GRADE_KEY("counter"),
+        GRADE_KEY("expect"),  GRADE_KEY("stack"),   {0}};
     task->limits = (grade_limits){15, 0, 512 << 20, 1 << 20, 128 << 20, 128};
     return cs_read_fields(task->node, fields, task, error) && grade_read_program(task, error) &&
            grade_need(task->node, "compiler", error) && grade_need(task->node, "flags", error);
@@ -77,16 +80,29 @@ static bool read_command(const grade_test *test, kernel_case *own, cs_error *err
             CS_WORDS_ADD(command, is_source(lists[list]->words[i]) ? lists[list]->words[i] : NULL);
         }
     }
+    const cs_config *config = &own->metric.config;
     bool ok = add_words(task->node, "sources", command, error) &&
-              add_words(task->node, "flags", command, error);
+              grade_read_command(test, "flags", config, &(cs_words){0}, command, error);
     add_cuda_options(own);
     cs_words_add(command, "--");
-    return ok && add_words(test->node, "args", command, error);
+    return ok && grade_read_command(test, "args", config, &(cs_words){0}, command, error);
 }
 
 static bool fill_token(const void *token, const char *name, cs_text *out) {
     cs_text_add(out, token);
     return strcmp(name, "token") == 0;
+}
+
+static bool read_threshold(const cs_node *node, const char *key, const kernel_case *own,
+                           double *value, cs_error *error) {
+    uint64_t count = 0;
+    if (own->metric.expression.has_fractions) {
+        return grade_need(node, key, error) && grade_read_real(node, key, value, error);
+    }
+    bool ok = grade_need(node, key, error) &&
+              grade_read_whole(node, key, 0, UINT64_C(1) << 50, &count, error);
+    *value = (double)count;
+    return ok;
 }
 
 static bool read_test(grade_test *test, cs_error *error) {
@@ -104,18 +120,20 @@ static bool read_test(grade_test *test, cs_error *error) {
     cs_auto_text expected = {0};
     own->expected = "";
     own->least = 1;
-    bool ok = cs_read_fields(node, fields, test, error) && grade_need(node, "full", error) &&
-              grade_need(node, "zero", error) &&
-              grade_read_whole(node, "full", 0, UINT64_C(1) << 50, &own->full, error) &&
-              grade_read_whole(node, "zero", 0, UINT64_C(1) << 50, &own->zero, error) &&
+    bool ok = cs_read_fields(node, fields, test, error) &&
+              grade_read_metric(test, &own->metric, error) &&
+              read_threshold(node, "full", own, &own->full, error) &&
+              read_threshold(node, "zero", own, &own->zero, error) &&
               grade_read_whole(node, "least", 0, GRADE_MOST_REFERENCES, &own->least, error) &&
               (own->full != own->zero || CS_BLAME(node, error, "full and zero must differ")) &&
               (!(test->hidden && test->ranked) ||
                CS_BLAME(node, error, "a leaderboard would give a hidden case away")) &&
+              (!(test->ranked && own->metric.expression.has_fractions) ||
+               CS_BLAME(node, error, "a leaderboard ranks counts, and not ratios")) &&
               grade_read_text(grade_holder(test, "expect"), "expect", &own->expected, error) &&
               (grade_expand(own->expected, fill_token, "", &expected, error) ||
                grade_blame(node, error)) &&
-              grade_read_metric(test, &own->metric, error) && read_command(test, own, error);
+              read_command(test, own, error);
     test->more_is_better = own->full > own->zero;
     return ok;
 }
@@ -123,7 +141,7 @@ static bool read_test(grade_test *test, cs_error *error) {
 static void free_detail(void *detail) {
     kernel_case *own = detail;
     cs_words_free(&own->command);
-    cs_words_free(&own->metric.names);
+    cs_text_free(&own->metric.name);
 }
 
 /* The recorder runs in our own copy of this process, since the sandbox hides cachesim's file. */
@@ -142,6 +160,14 @@ static bool check_tools(const grade_task *task, cs_error *error) {
 #endif
 }
 
+static bool is_count(double value) {
+    return value >= 0 && value == floor(value);
+}
+
+static cs_string show_value(double value) {
+    return is_count(value) ? cs_show_count((uint64_t)value) : cs_string_of("%.6g", value);
+}
+
 static void score(const kernel_case *own, const grade_reading *reading, grade_mark *mark) {
     cs_text *out = &mark->feedback;
     if (*reading->fault.message) {
@@ -154,18 +180,21 @@ static void score(const kernel_case *own, const grade_reading *reading, grade_ma
                        " can be seen. Those in libraries and in assembly cannot be counted.\n",
                        own->least, reading->references);
     } else {
-        double span = (double)own->full - (double)own->zero;
-        mark->share = fmax(0, fmin(1, ((double)reading->value - (double)own->zero) / span));
-        mark->value = reading->value;
-        mark->has_value = true;
+        mark->share = fmax(0, fmin(1, (reading->value - own->zero) / (own->full - own->zero)));
+        mark->value = (uint64_t)fmax(reading->value, 0);
+        mark->has_value = is_count(reading->value);
         cs_text_add(out, "The result is right.\n");
-        for (size_t i = 0; i < own->metric.names.count; i++) {
-            cs_text_printf(out, "%s%s", i ? " + " : "", own->metric.names.words[i]);
+        if (reading->stack_bytes > own->metric.free_stack) {
+            cs_text_printf(
+                out, "The stack is counted too, since %s of it are used, and only %s are free.\n",
+                cs_show_counted(reading->stack_bytes, "byte").text,
+                cs_show_count(own->metric.free_stack).text);
         }
-        cs_text_printf(out, ": %s, with full marks at %s and none at %s.\n%s",
-                       cs_show_count(reading->value).text, cs_show_count(own->full).text,
-                       cs_show_count(own->zero).text,
+        cs_text_printf(out, "%s: %s, with full marks at %s and none at %s.\n%s",
+                       own->metric.name.bytes, show_value(reading->value).text,
+                       show_value(own->full).text, show_value(own->zero).text,
                        mark->share < 1 ? cs_text_string(&reading->worst) : "");
+        mark->is_suspect = false;
     }
 }
 
@@ -200,7 +229,6 @@ static bool judge(grade_attempt *attempt, const grade_test *test, grade_outcome 
     grade_measure(&own->metric, grade_join(attempt->sandbox.work.text, RECORDING).text,
                   &test->task->files, &reading);
     score(own, &reading, mark);
-    mark->is_suspect = !mark->has_value;
     cs_text_free(&reading.worst);
     return !mark->feedback.failed || CS_OUT_OF_MEMORY(error);
 }
@@ -221,7 +249,6 @@ static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark
     cs_auto_text token = {0};
     cs_auto_text expected = {0};
     grade_outcome outcome = {0};
-    unlink(grade_join(attempt->sandbox.work.text, RECORDING).text);
     bool ok = make_token(&token, error) &&
               grade_expand(own->expected, fill_token, cs_text_string(&token), &expected, error);
     cs_text_add(&token, "\n");
@@ -229,6 +256,7 @@ static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark
     job.limits.has_gpu = own->metric.config.gpu.present;
     ok = ok && grade_run_program(attempt, &job, &outcome, error) &&
          judge(attempt, test, &outcome, expected.bytes, mark, error);
+    grade_sandbox_clear(&attempt->sandbox);
     grade_outcome_free(&outcome);
     return ok;
 }

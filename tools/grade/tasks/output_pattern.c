@@ -4,13 +4,14 @@
 #include "base/word_list.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <strings.h>
 
-#define COUNT "{}"
 #define CORE "{core}"
+#define SET "{set}"
 #define SKIP "..."
 
-enum { MOST_LOOKED_BACK = 60, MOST_SHOWN = 60 };
+enum { MOST_LOOKED_BACK = 60, MOST_SHOWN = 60, MOST_DECIMALS = 99 };
 
 /* The best first: "misses: 6", "hits: 4 misses: 6", "total misses: 6", "read misses: 5". */
 typedef enum { STARTS_LINE, STANDS_ALONE, IS_TOTAL, IS_QUALIFIED, NO_MATCH } fit;
@@ -18,17 +19,23 @@ typedef enum { STARTS_LINE, STANDS_ALONE, IS_TOTAL, IS_QUALIFIED, NO_MATCH } fit
 typedef struct {
     const char *start, *end;
     unsigned core;
+    bool is_count;
 } search;
 
 typedef struct {
-    const char *end;
-    const char *count_end; /* NULL if this part of the pattern has no {} */
-    uint64_t count;
+    const char *start, *end;
+    const char *number_end; /* NULL if this part of the pattern has no {} */
+    grade_number number;
+    uint64_t set;
 } match;
 
+static size_t count_of(const char *pattern, const char *place) {
+    const char *first = strstr(pattern, place);
+    return first ? 1 + count_of(first + 1, place) : 0;
+}
+
 bool grade_check_pattern(const char *pattern, cs_error *error) {
-    const char *count = strstr(pattern, COUNT);
-    return (count && !strstr(count + 1, COUNT)) ||
+    return count_of(pattern, GRADE_PLACE) + count_of(pattern, GRADE_TEXT_PLACE) == 1 ||
            CS_FAIL(error, "a pattern needs one {} where the number is, as in 'hits: {}'");
 }
 
@@ -51,6 +58,36 @@ static const char *read_whole(const char *at, uint64_t *value) {
     return digits <= 0 || isdigit((unsigned char)*fraction) ? NULL : at;
 }
 
+static const char *read_count(const char *at, grade_number *number) {
+    uint64_t count;
+    at = read_whole(at, &count);
+    *number = (grade_number){(double)count, .is_whole = true};
+    return at;
+}
+
+const char *grade_read_number(const char *at, grade_number *number) {
+    uint64_t whole = 0;
+    int digits = cs_take_digits(&at, 10, &whole);
+    size_t decimals = *at == '.' ? strspn(at + 1, "0123456789") : 0;
+    if (digits < 0 || (digits == 0 && !decimals) || decimals > MOST_DECIMALS) {
+        return NULL;
+    }
+    *number = (grade_number){(double)whole, (int)decimals, !decimals};
+    number->value += decimals ? strtod(cs_string_of("%.*s", (int)decimals + 1, at).text, NULL) : 0;
+    at += decimals ? decimals + 1 : 0;
+    if (tolower((unsigned char)*at) == 'e' && !isspace((unsigned char)at[1])) {
+        char *end;
+        long exponent = strtol(at + 1, &end, 10);
+        if (end > at + 1 && exponent >= -MOST_DECIMALS && exponent <= MOST_DECIMALS) {
+            *number = (grade_number){number->value * pow(10, (double)exponent),
+                                     number->decimals - (int)exponent};
+            at = end;
+        }
+    }
+    number->is_percent = at[strspn(at, " ")] == '%';
+    return at;
+}
+
 /* Matches the pattern up to `stop` at this very place. */
 static bool match_here(const search *job, const char *pattern, const char *stop, const char *at,
                        match *found) {
@@ -58,12 +95,17 @@ static bool match_here(const search *job, const char *pattern, const char *stop,
     if (isspace((unsigned char)*at) || (is_within_word && isalnum((unsigned char)*at))) {
         return false;
     }
+    found->start = at;
     while (at && (pattern = pass_blanks(pattern, stop)) < stop) {
         at = pass_blanks(at, job->end);
         uint64_t core;
-        if (cs_starts_with(pattern, COUNT)) {
-            at = found->count_end = read_whole(at, &found->count);
-            pattern += strlen(COUNT);
+        if (cs_starts_with(pattern, GRADE_PLACE)) {
+            at = found->number_end =
+                (job->is_count ? read_count : grade_read_number)(at, &found->number);
+            pattern += strlen(GRADE_PLACE);
+        } else if (cs_starts_with(pattern, SET)) {
+            at = read_whole(at, &found->set);
+            pattern += strlen(SET);
         } else if (cs_starts_with(pattern, CORE)) {
             at = read_whole(at, &core);
             at = core == job->core ? at : NULL;
@@ -139,25 +181,80 @@ static match find_part(const search *job, const char *pattern, const char *stop,
     return best;
 }
 
-/* Each part is settled before the next, so that nothing is tried twice. */
-bool grade_find_count(const char *pattern, unsigned core, const cs_text *output,
-                      grade_printed_count *found) {
-    const char *at = cs_text_string(output);
-    search job = {at, at + (output->bytes ? output->length : 0), core};
-    while (*pattern) {
-        const char *stop = strstr(pattern, SKIP) ? strstr(pattern, SKIP) : strchr(pattern, '\0');
-        match part = find_part(&job, pattern, stop, at, at > job.start);
-        if (!part.end) {
-            return false;
+/* Each part is settled before the next, so that nothing is tried twice. The match runs from the
+ * start of the first part to the end of the last; its end is NULL if there is none. */
+static match find_parts(const search *job, const char *pattern, const char *end, const char *at) {
+    match all = {NULL, at};
+    while (all.end && pass_blanks(pattern, end) < end) {
+        const char *skip = strstr(pattern, SKIP);
+        const char *stop = skip && skip < end ? skip : end;
+        match part = find_part(job, pattern, stop, all.end, all.end > job->start);
+        all.start = all.start ? all.start : part.start;
+        all.end = part.end;
+        if (part.number_end) {
+            all.number_end = part.number_end;
+            all.number = part.number;
         }
-        if (part.count_end) {
-            const char *start = line_start(&job, part.count_end, MOST_SHOWN);
-            size_t length = strcspn(start, "\r\n");
-            found->count = part.count;
-            found->line = cs_excerpt_of(start, length < MOST_SHOWN ? length : MOST_SHOWN);
-        }
-        at = part.end;
-        pattern = *stop ? stop + strlen(SKIP) : stop;
+        pattern = stop < end ? stop + strlen(SKIP) : end;
     }
+    return all;
+}
+
+static search search_in(const cs_text *output, unsigned core) {
+    const char *start = cs_text_string(output);
+    return (search){start, start + (output->bytes ? output->length : 0), core};
+}
+
+bool grade_find_number(const char *pattern, unsigned core, bool is_count, const cs_text *output,
+                       grade_printed *found) {
+    search job = search_in(output, core);
+    job.is_count = is_count;
+    match all = find_parts(&job, pattern, strchr(pattern, '\0'), job.start);
+    if (!all.end || !all.number_end) {
+        return false;
+    }
+    const char *start = line_start(&job, all.number_end, MOST_SHOWN);
+    *found = (grade_printed){all.number,
+                             cs_excerpt_of(start, cs_min(strcspn(start, "\r\n"), MOST_SHOWN))};
     return true;
+}
+
+bool grade_find_text(const char *pattern, unsigned core, const cs_text *output, cs_span *found) {
+    search job = search_in(output, core);
+    const char *place = strstr(pattern, GRADE_TEXT_PLACE);
+    match before = find_parts(&job, pattern, place, job.start);
+    if (!before.end) {
+        return false;
+    }
+    place += strlen(GRADE_TEXT_PLACE);
+    match after = find_parts(&job, place, strchr(place, '\0'), before.end);
+    *found = (cs_span){before.end, after.end && after.start ? after.start : job.end};
+    return true;
+}
+
+const char *grade_find_table(const char *pattern, unsigned core, const cs_text *output,
+                             cs_span *lines) {
+    search job = search_in(output, core);
+    const char *row = pattern;
+    while (strstr(row, SKIP)) {
+        row = strstr(row, SKIP) + strlen(SKIP);
+    }
+    *lines = (cs_span){find_parts(&job, pattern, row, job.start).end, job.end};
+    if (lines->at && row > pattern) {
+        cs_take_line(lines);
+    }
+    return lines->at ? row : NULL;
+}
+
+bool grade_match_row(const char *row, unsigned core, cs_span line, uint64_t *set, cs_span *cells) {
+    search job = {line.at, line.end, core};
+    for (const char *at = line.at; at < line.end; at++) {
+        match found = {0};
+        if (match_here(&job, row, strstr(row, GRADE_PLACE), at, &found)) {
+            *set = found.set;
+            *cells = (cs_span){found.end, line.end};
+            return true;
+        }
+    }
+    return false;
 }

@@ -1,11 +1,8 @@
 #include "grade/tasks/simulator_case.h"
 
 #include "base/number.h"
-#include "grade/placeholders.h"
-#include "grade/tasks/output_pattern.h"
+#include "grade/tasks/machine_keys.h"
 #include "grade/tasks/student_program.h"
-
-#include <inttypes.h>
 
 enum { MOST_DRAWN = 1000000, USUAL_ADDRESS_BITS = 32, FEWEST_ADDRESS_BITS = 16 };
 
@@ -59,127 +56,149 @@ static bool draw_trace(const grade_test *test, grade_case *own, cs_error *error)
     return !own->trace.failed || CS_OUT_OF_MEMORY(error);
 }
 
+/* A machine that does not say has as many cores as its traces. */
+static bool settle_cores(const grade_test *test, grade_case *own, unsigned cores, cs_error *error) {
+    own->config.cores = own->config.cores ? own->config.cores : cores;
+    return own->config.cores == 1 || !*own->config.why_one_core.message ||
+           CS_BLAME(test->node, error, "%s", own->config.why_one_core.message);
+}
+
+static bool parse_trace(const grade_test *test, const char *name, grade_case *own, cs_batch *refs,
+                        cs_error *error) {
+    if (!grade_parse_trace(&own->trace, name, &own->dialect, refs, error)) {
+        return false;
+    }
+    unsigned cores = 1;
+    for (size_t i = 0; i < refs->count; i++) {
+        cores = (unsigned)cs_max(cores, refs->refs[i].thread + 1);
+    }
+    return (refs->count || CS_BLAME(test->node, error, "the trace is empty")) &&
+           settle_cores(test, own, cores, error);
+}
+
+cs_string grade_unpacked_name(const char *name) {
+    static const char *const suffixes[] = {".gz", ".zst", ".xz", ".bz2", NULL};
+    const char *dot = strrchr(name, '.');
+    return cs_string_of(
+        "%.*s",
+        (int)(dot && cs_word_index(dot, suffixes) >= 0 ? (size_t)(dot - name) : strlen(name)),
+        name);
+}
+
+static bool list_traces(const grade_test *test, const cs_node *list, grade_case *own,
+                        cs_error *error) {
+    cs_words *names = &own->core_traces;
+    bool ok = grade_read_words(test->node, "trace", names, error) &&
+              (names->count <= (own->config.cores ? own->config.cores : CS_MAX_CORES) ||
+               CS_BLAME(list, error, "there are more traces than cores"));
+    for (size_t i = 0; ok && i < names->count; i++) {
+        cs_auto_text text = {0};
+        ok = grade_check_own_file(test->task, list, names->words[i], error) &&
+             grade_read_trace(grade_join(test->task->assignment->folder.text, names->words[i]).text,
+                              &text, error);
+    }
+    return ok && settle_cores(test, own, (unsigned)names->count, error);
+}
+
+/* A trace is ours to understand only if a figure is to come from our machine. */
 static bool read_trace(const grade_test *test, grade_case *own, cs_batch *refs, cs_error *error) {
     const cs_node *file = cs_node_get(test->node, "trace");
-    if (!file == !cs_node_get(test->node, "random")) {
+    bool is_drawn = cs_node_get(test->node, "random");
+    bool is_run = grade_needs_machine(test);
+    if (file ? is_drawn : !is_drawn && is_run) {
         return CS_BLAME(test->node, error, "a case needs one of trace and random");
     }
+    if (!read_dialect(test->task->node, &own->dialect, error)) {
+        return false;
+    }
+    if (file && file->type == CS_LIST) {
+        return list_traces(test, file, own, error);
+    }
     grade_path path = grade_join(test->task->assignment->folder.text, file ? file->text : "random");
-    if (!read_dialect(test->task->node, &own->dialect, error) ||
-        !(file ? grade_check_own_file(test->task, file, file->text, error) &&
-                     grade_read_trace(path.text, &own->trace, error)
-               : draw_trace(test, own, error)) ||
-        !grade_parse_trace(&own->trace, path.text, &own->dialect, refs, error)) {
-        return false;
-    }
-    cs_batch batch = *refs;
-    unsigned cores = 1;
-    for (size_t i = 0; i < batch.count; i++) {
-        cores = (unsigned)cs_max(cores, batch.refs[i].thread + 1);
-    }
-    own->config.cores = own->config.cores ? own->config.cores : cores;
-    return (batch.count || CS_BLAME(test->node, error, "the trace is empty")) &&
-           (own->config.cores == 1 || !*own->config.why_one_core.message ||
-            CS_BLAME(test->node, error, "%s", own->config.why_one_core.message));
+    return (file ? grade_check_own_file(test->task, file, file->text, error) &&
+                       grade_read_trace(path.text, &own->trace, error)
+                 : !is_drawn || draw_trace(test, own, error)) &&
+           (!is_run || parse_trace(test, path.text, own, refs, error));
 }
 
-static bool add_figures(const cs_node *node, grade_case *own, cs_error *error) {
-    static const cs_field fields[] = {GRADE_KEY("pattern"), GRADE_KEY("weight"), {0}};
-    grade_figure figure = {node->key, node->text, .weight = 1};
-    if ((node->type == CS_MAP && !(cs_read_fields(node, fields, NULL, error) &&
-                                   grade_read_text(node, "pattern", &figure.pattern, error) &&
-                                   grade_read_real(node, "weight", &figure.weight, error))) ||
-        !(grade_check_pattern(figure.pattern, error) || grade_blame(node, error)) ||
-        !grade_find_counter(&own->config, node, node->key, &figure.counter, error)) {
-        return false;
+static bool read_command(const grade_test *test, const cs_config *config, grade_case *own,
+                         cs_error *error) {
+    cs_auto_words traces = {0};
+    for (size_t i = 0; i < own->core_traces.count; i++) {
+        cs_words_add(&traces, grade_unpacked_name(own->core_traces.words[i]).text);
     }
-    bool is_per_core = grade_is_per_core(figure.pattern);
-    bool is_shared = figure.counter.owner == CS_OF_MEMORY ||
-                     (figure.counter.owner >= 0 && own->config.caches[figure.counter.owner].shared);
-    if (figure.weight == 0 || (is_per_core && is_shared)) {
-        return CS_BLAME(node, error, "%s",
-                        figure.weight == 0 ? "weight must be more than 0"
-                                           : "the cores share this counter, so it has no {core}");
-    }
-    unsigned copies = is_per_core ? own->config.cores : 1;
-    figure.weight /= copies;
-    for (unsigned core = 0; core < copies; core++) {
-        figure.core = is_per_core ? (int)core : CACHESIM_ALL_CORES;
-        own->figures[own->figure_count++] = figure;
-    }
-    return true;
+    CS_WORDS_ADD(&traces, traces.count ? NULL : GRADE_INPUT_PATH);
+    const cs_node *holder = grade_holder(test, "output");
+    own->output = "stdout";
+    return (!traces.failed || CS_OUT_OF_MEMORY(error)) &&
+           grade_need(grade_holder(test, "run"), "run", error) &&
+           grade_read_command(test, "run", config, &traces, &own->command, error) &&
+           grade_read_text(holder, "output", &own->output, error) &&
+           (grade_is_inner(own->output) ||
+            CS_BLAME(cs_node_get(holder, "output"), error,
+                     "output must be stdout, stderr, or a file within the program's folder"));
 }
 
-static bool read_figures(const grade_test *test, grade_case *own, cs_error *error) {
-    const cs_node *counters = grade_need(grade_holder(test, "counters"), "counters", error);
-    if (!counters ||
-        ((counters->type != CS_MAP || !counters->first) &&
-         !CS_BLAME(counters, error, "counters needs entries such as \"hits: 'hits {}'\""))) {
-        return false;
+static bool read_status(const grade_test *test, grade_case *own, cs_error *error) {
+    const cs_node *node = cs_node_get(test->node, "status");
+    uint64_t status = 0;
+    own->needs_message = node && strcmp(node->text, "error") == 0;
+    if (!node || own->needs_message || strcmp(node->text, "failure") == 0) {
+        own->status = node ? GRADE_ANY_FAILURE : GRADE_ANY_STATUS;
+        return true;
     }
-    own->figures = calloc(cs_node_count(counters) * own->config.cores, sizeof *own->figures);
-    bool ok = own->figures || CS_OUT_OF_MEMORY(error);
-    for (const cs_node *node = counters->first; ok && node; node = node->next) {
-        ok = add_figures(node, own, error);
-    }
+    own->status = cs_parse_whole(node->text, &status) && status <= UINT8_MAX ? (int)status : -1;
+    return own->status >= 0 ||
+           CS_BLAME(node, error, "status must be failure, error, or a number from 0 to 255");
+}
+
+static bool read_credit(const grade_test *test, grade_case *own, cs_error *error) {
+    int credit = 0;
+    bool ok = grade_read_choice(grade_holder(test, "credit"), "credit",
+                                (const char *const[]){"counters", "all", NULL}, &credit, error);
+    own->needs_all = credit == 1;
     return ok;
 }
 
-static bool fill_word(const void *context, const char *name, cs_text *out) {
-    const grade_test *test = context;
-    const cs_config *config = &((const grade_case *)test->detail)->config;
-    const cs_cache_config *cache = cs_first_cache(config);
-    const cs_node *given = cs_node_get(cs_node_get(test->node, "with"), name);
-    const struct {
-        const char *name, *word;
-        uint64_t number;
-    } known[] = {
-        {name, given ? given->text : NULL},
-        {"trace", GRADE_INPUT_PATH},
-        {"protocol", config->coherence.protocol_name},
-        {"replacement", cs_policy_names[cache->replacement]},
-        {"write", cs_write_policy_names[cache->write]},
-        {"allocate", cache->allocate ? "yes" : "no"},
-        {"cache", NULL, cache->size},
-        {"line", NULL, cache->line},
-        {"ways", NULL, cache->ways},
-        {"sets", NULL, cache->sets},
-        {"cores", NULL, config->cores},
-        {"offset-bits", NULL, cs_bits_for(cache->line)},
-        {cs_is_power_of_two(cache->sets) ? "index-bits" : "", NULL, cs_bits_for(cache->sets)},
-    };
-    for (size_t i = !given; i < CS_COUNT_OF(known); i++) {
-        if (strcmp(name, known[i].name) == 0) {
-            known[i].word ? cs_text_add(out, known[i].word)
-                          : cs_text_printf(out, "%" PRIu64, known[i].number);
-            return true;
-        }
+static bool run_core_traces(const grade_test *test, const grade_case *own, cs_run_options options,
+                            cs_simulation *simulation, cs_error *error) {
+    static const char *const turns[] = {"timed", "round-robin", NULL};
+    int turn = 0;
+    if (!grade_read_choice(grade_holder(test, "interleave"), "interleave", turns, &turn, error)) {
+        return false;
     }
-    return false;
-}
-
-static bool read_command(const grade_test *test, grade_case *own, cs_error *error) {
-    const cs_node *holder = grade_holder(test, "run");
-    const cs_node *node = grade_need(holder, "run", error);
-    cs_auto_words forms = {0};
-    cs_auto_text word = {0};
-    bool ok = node && grade_read_words(holder, "run", &forms, error);
-    for (size_t i = 0; ok && i < forms.count; i++) {
-        cs_text_truncate(&word, 0);
-        ok =
-            grade_expand(forms.words[i], fill_word, test, &word, error) || grade_blame(node, error);
-        cs_words_add(&own->command, cs_text_string(&word));
+    cs_auto_words paths = {0};
+    for (size_t i = 0; i < own->core_traces.count; i++) {
+        cs_words_add(
+            &paths,
+            grade_join(test->task->assignment->folder.text, own->core_traces.words[i]).text);
     }
+    cs_stream_options files = {(const char *const *)paths.words, paths.count, own->dialect,
+                               .per_core = true, .rereadable = true};
+    cs_stream *stream =
+        !paths.failed || CS_OUT_OF_MEMORY(error) ? cs_stream_open(&files, error) : NULL;
+    options.timed = turn == 0;
+    bool ok = stream &&
+              cs_run_stream(simulation, &own->config, &options, stream, (cs_progress){0}, error);
+    cs_stream_close(stream);
     return ok;
 }
 
 static bool work_out(const grade_test *test, grade_case *own, cs_batch batch, cs_error *error) {
     cs_observer observer = grade_coverage_observer(&own->coverage, &own->config);
-    cs_simulation simulation;
-    bool ok = grade_simulate(&own->config, batch, &observer, &simulation, error) ||
+    cs_run_options options = {.classify = true, .observer = &observer};
+    cs_simulation simulation = {0};
+    bool ok = (own->core_traces.count
+                   ? run_core_traces(test, own, options, &simulation, error)
+                   : cs_run_records(&simulation, &own->config, &options, batch, error)) ||
               grade_blame(test->node, error);
-    for (grade_figure *each = own->figures; ok && each < own->figures + own->figure_count; each++) {
-        each->right = cs_count_of(simulation.machine, each->core, each->counter);
+    for (size_t i = 0; ok && i < own->figures.count; i++) {
+        grade_figure *figure = &own->figures.items[i];
+        for (unsigned copy = 0; ok && figure->origin == GRADE_FROM_MACHINE && copy < figure->copies;
+             copy++) {
+            ok = grade_value_of(figure, copy, simulation.machine, &figure->right[copy]) ||
+                 CS_OUT_OF_MEMORY(error);
+        }
     }
     if (ok) {
         grade_coverage_finish(&own->coverage, simulation.machine);
@@ -188,19 +207,31 @@ static bool work_out(const grade_test *test, grade_case *own, cs_batch batch, cs
     return ok;
 }
 
+static bool read_machine(const grade_test *test, grade_case *own, cs_error *error) {
+    return grade_need(grade_holder(test, "machine"), "machine", error) &&
+           grade_read_machine(test->task->node, test->node, &own->config, error) &&
+           (!own->config.gpu.present || CS_BLAME(test->node, error, "only a kernel runs on a GPU"));
+}
+
 bool grade_read_case(grade_test *test, cs_error *error) {
     static const cs_field fields[] = {
-        GRADE_CASE_FIELDS, GRADE_KEY("trace"), GRADE_KEY("random"),   GRADE_KEY("address-bits"),
-        GRADE_KEY("with"), GRADE_KEY("run"),   GRADE_KEY("counters"), {0}};
+        GRADE_CASE_FIELDS,         GRADE_SIMULATOR_FIELDS, GRADE_KEY("trace"),  GRADE_KEY("random"),
+        GRADE_KEY("address-bits"), GRADE_KEY("with"),      GRADE_KEY("status"), {0}};
     grade_case *own = test->detail;
     cs_batch refs = {0};
-    bool ok =
-        cs_read_fields(test->node, fields, test, error) &&
-        grade_need(grade_holder(test, "machine"), "machine", error) &&
-        grade_read_machine(test->task->node, test->node, &own->config, error) &&
-        (!own->config.gpu.present || CS_BLAME(test->node, error, "only a kernel runs on a GPU")) &&
-        read_trace(test, own, &refs, error) && read_figures(test, own, error) &&
-        read_command(test, own, error) && work_out(test, own, refs, error);
+    bool is_run = grade_needs_machine(test);
+    bool has_machine = is_run || cs_node_get(test->node, "random") ||
+                       cs_node_get(grade_holder(test, "machine"), "machine");
+    const cs_config *config = has_machine ? &own->config : NULL;
+    bool ok = cs_read_fields(test->node, fields, test, error) &&
+              (!has_machine || read_machine(test, own, error)) && read_status(test, own, error) &&
+              read_credit(test, own, error) && read_trace(test, own, &refs, error) &&
+              grade_read_figures(test, config, &own->figures, error) &&
+              read_command(test, config, own, error) &&
+              (!is_run || work_out(test, own, refs, error));
+    for (size_t i = 0; i < own->figures.count; i++) {
+        own->awaits_solution |= own->figures.items[i].origin == GRADE_FROM_SOLUTION;
+    }
     free((void *)refs.refs);
     return ok;
 }
@@ -208,6 +239,7 @@ bool grade_read_case(grade_test *test, cs_error *error) {
 void grade_case_free(void *detail) {
     grade_case *own = detail;
     cs_text_free(&own->trace);
+    cs_words_free(&own->core_traces);
     cs_words_free(&own->command);
-    free(own->figures);
+    grade_figures_free(&own->figures);
 }

@@ -1,30 +1,36 @@
-/* One case of a simulator task: a trace, a machine, and the counts that are right for them. */
+/* One case of a simulator task: its traces and machine, its command, and what is right for them. */
 #pragma once
 
 #include "grade/tasks/case_trace.h"
-#include "grade/tasks/counter_name.h"
+#include "grade/tasks/figure.h"
 #include "grade/tasks/trace_coverage.h"
 
-/* One number that the program must print. */
-typedef struct {
-    const char *name, *pattern;
-    cs_counter counter;
-    int core; /* or CACHESIM_ALL_CORES */
-    double weight;
-    uint64_t right;
-} grade_figure;
+/* The keys that a case has from its task, unless it gives its own. */
+#define GRADE_SIMULATOR_FIELDS                                                                     \
+    GRADE_KEY("run"), GRADE_KEY("counters"), GRADE_KEY("expect"), GRADE_KEY("output"),             \
+        GRADE_KEY("credit"), GRADE_KEY("interleave")
+
+enum { GRADE_ANY_STATUS = -1, GRADE_ANY_FAILURE = -2 };
 
 /* Start it as {0}. */
 typedef struct {
     cs_config config;
     cs_dialect dialect;
     cs_text trace;
+    cs_words core_traces; /* in place of that: the assignment's files, read for each run */
     cs_words command;
-    grade_figure *figures;
-    size_t figure_count;
+    const char *output; /* "stdout", "stderr", or the file that the figures are read from */
+    int status;         /* that the program must exit with */
+    bool needs_message; /* on standard error */
+    grade_figures figures;
+    bool needs_all;       /* its figures, to earn anything */
+    bool awaits_solution; /* for the right values of some figures */
     grade_coverage coverage;
 } grade_case;
 
 /* Fills the test's detail. */
 bool grade_read_case(grade_test *test, cs_error *error);
 void grade_case_free(void *detail);
+
+/* What a run's folder calls a file of `core_traces`: its name, less that of its compression. */
+cs_string grade_unpacked_name(const char *name);

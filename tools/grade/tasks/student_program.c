@@ -7,7 +7,7 @@
 #include <math.h>
 #include <signal.h>
 
-static const grade_limits least_for_building = {15, 60, 512 << 20, 1 << 20, 64 << 20, 64};
+enum { FILES_A_DISK = 4 };
 
 static bool read_limits(const cs_node *node, grade_limits *limits, cs_error *error) {
     static const cs_field fields[] = {
@@ -16,12 +16,14 @@ static bool read_limits(const cs_node *node, grade_limits *limits, cs_error *err
         {CS_FIELD("memory", CS_SIZE, grade_limits, memory), .least = 1 << 22, .most = 1ULL << 40},
         {CS_FIELD("output", CS_SIZE, grade_limits, output), .least = 1, .most = 1 << 26},
         {CS_FIELD("file", CS_SIZE, grade_limits, file), .least = 1, .most = 1ULL << 40},
+        {CS_FIELD("disk", CS_SIZE, grade_limits, disk), .least = 1, .most = 1ULL << 42},
         {CS_FIELD("processes", CS_WHOLE, grade_limits, processes), .least = 1, .most = 4096},
         {0}};
     if (node && !(cs_read_fields(node, fields, limits, error) &&
                   grade_read_real(node, "cpu", &limits->cpu, error))) {
         return false;
     }
+    limits->disk = limits->disk ? limits->disk : cs_max(FILES_A_DISK * limits->file, 64 << 20);
     limits->wall = 3 * limits->cpu + 1;
     return grade_read_real(node, "wall", &limits->wall, error) &&
            ((limits->cpu > 0 && limits->wall > 0) ||
@@ -57,14 +59,19 @@ bool grade_run_program(grade_attempt *attempt, const grade_job *job, grade_outco
                     strerror(outcome->code));
 }
 
+grade_limits grade_limits_for_building(const grade_task *task) {
+    const grade_limits *own = &task->limits;
+    return (grade_limits){.cpu = fmax(own->cpu, 15),
+                          .wall = fmax(own->wall, 60),
+                          .memory = cs_max(own->memory, 512 << 20),
+                          .output = cs_max(own->output, 1 << 20),
+                          .file = cs_max(own->file, 64 << 20),
+                          .processes = (unsigned)cs_max(own->processes, 64),
+                          .disk = cs_max(own->disk, 256 << 20)};
+}
+
 static bool build(grade_attempt *attempt, cs_error *error) {
-    const grade_limits *own = &attempt->task->limits;
-    const grade_limits *least = &least_for_building;
-    grade_job job = {&attempt->task->build,
-                     .limits = {fmax(own->cpu, least->cpu), fmax(own->wall, least->wall),
-                                cs_max(own->memory, least->memory),
-                                cs_max(own->output, least->output), cs_max(own->file, least->file),
-                                (unsigned)cs_max(own->processes, least->processes)}};
+    grade_job job = {&attempt->task->build, .limits = grade_limits_for_building(attempt->task)};
     grade_outcome outcome;
     bool ok = grade_run_program(attempt, &job, &outcome, error);
     if (ok && !grade_succeeded(&outcome)) {
@@ -72,14 +79,17 @@ static bool build(grade_attempt *attempt, cs_error *error) {
         grade_show_command(job.command, &attempt->obstacle);
         grade_describe_ending("That", &outcome, &job.limits, &attempt->obstacle);
         attempt->is_suspect = outcome.ending <= GRADE_NOT_STARTED;
+    } else if (ok) {
+        ok = grade_sandbox_keep(&attempt->sandbox, error);
     }
+    grade_sandbox_clear(&attempt->sandbox);
     grade_outcome_free(&outcome);
     return ok;
 }
 
 bool grade_prepare_program(grade_attempt *attempt, cs_error *error) {
     return grade_sandbox_open(&attempt->sandbox, attempt->submission->hidden, error) &&
-           grade_copy_files(attempt, error) &&
+           grade_copy_files(attempt, error) && grade_sandbox_keep(&attempt->sandbox, error) &&
            (attempt->obstacle.length || !attempt->task->build.count || build(attempt, error));
 }
 
@@ -115,6 +125,10 @@ static void describe_cause(const grade_outcome *outcome, const grade_limits *lim
         break;
     case GRADE_PAST_OUTPUT:
         cs_text_printf(out, "printed more than the limit of %s", cs_show_size(limits->output).text);
+        break;
+    case GRADE_PAST_DISK:
+        cs_text_printf(out, "wrote more than the limit of %s in all",
+                       cs_show_size(limits->disk).text);
         break;
     case GRADE_PAST_DEADLINE:
         cs_text_add(out, "was stopped, since the time for the whole submission had run out");

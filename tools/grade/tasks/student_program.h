@@ -15,6 +15,9 @@
 /* Reads those keys of a task. Its limits must hold their defaults. */
 bool grade_read_program(grade_task *task, cs_error *error);
 
+/* The task's own, or more. */
+grade_limits grade_limits_for_building(const grade_task *task);
+
 /* Opens the attempt's sandbox, puts the files in it, and builds them if the task says how. */
 bool grade_prepare_program(grade_attempt *attempt, cs_error *error);
 

@@ -48,7 +48,8 @@ void grade_coverage_finish(grade_coverage *coverage, const cs_machine *machine) 
 
 static bool has_protocol(const grade_coverage *coverage, const char *name) {
     const cs_config *config = coverage->config;
-    return config->cores > 1 && cs_is_coherent(config) && strcmp(config->protocol.name, name) == 0;
+    return config && config->cores > 1 && cs_is_coherent(config) &&
+           strcmp(config->protocol.name, name) == 0;
 }
 
 bool grade_is_sent(const cs_protocol *protocol, unsigned transaction) {
@@ -90,6 +91,9 @@ static void list_task(const grade_task *task, cs_text *out) {
     unsigned seen = 0;
     for (size_t i = 0; i < task->test_count; i++) {
         const grade_coverage *each = grade_coverage_of(&task->tests[i]);
+        if (!each->config) {
+            continue;
+        }
         const cs_protocol *protocol = &each->config->protocol;
         bool is_first = has_protocol(each, protocol->name);
         for (size_t earlier = 0; earlier < i; earlier++) {

@@ -6,7 +6,7 @@
 
 /* Start it as {0}. */
 typedef struct {
-    const cs_config *config;
+    const cs_config *config; /* NULL if the case is not run on our machine */
     uint16_t reached[CS_MAX_STATES][CS_PROTOCOL_EVENTS]; /* a bit for each next state */
     unsigned possible, seen;                             /* a bit for each cache event */
 } grade_coverage;

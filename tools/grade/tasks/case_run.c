@@ -1,0 +1,44 @@
+#include "grade/tasks/case_run.h"
+
+#include "grade/tasks/student_program.h"
+
+static void take_output(const grade_sandbox *sandbox, const char *name, uint64_t limit,
+                        grade_run *run) {
+    cs_error ignored;
+    if (strcmp(name, "stdout") == 0 || strcmp(name, "stderr") == 0) {
+        run->printed = strcmp(name, "stdout") == 0 ? &run->outcome.output : &run->outcome.errors;
+    } else if (grade_has_file(sandbox->work.text, name) &&
+               cs_text_read_file(&run->file, grade_join(sandbox->work.text, name).text, limit,
+                                 &ignored)) {
+        run->printed = &run->file;
+    }
+}
+
+bool grade_run_case(grade_attempt *attempt, const grade_case *own, const cs_text *trace,
+                    grade_limits limits, grade_run *run, cs_error *error) {
+    const cs_words *names = &own->core_traces;
+    grade_file *files = cs_zeroed((names->count + 1) * sizeof *files, error);
+    bool ok = files;
+    for (size_t i = 0; ok && i < names->count; i++) {
+        files[i].name = grade_unpacked_name(names->words[i]);
+        ok = grade_read_trace(
+            grade_join(attempt->task->assignment->folder.text, names->words[i]).text,
+            &files[i].contents, error);
+    }
+    grade_job job = {&own->command, NULL, trace, limits, files, names->count};
+    ok = ok && grade_run_program(attempt, &job, &run->outcome, error);
+    if (ok) {
+        take_output(&attempt->sandbox, own->output, limits.output, run);
+    }
+    grade_sandbox_clear(&attempt->sandbox);
+    for (size_t i = 0; files && i < names->count; i++) {
+        cs_text_free(&files[i].contents);
+    }
+    free(files);
+    return ok;
+}
+
+void grade_run_free(grade_run *run) {
+    grade_outcome_free(&run->outcome);
+    cs_text_free(&run->file);
+}

@@ -1,0 +1,21 @@
+/* A case's machine, as its commands and counters name it. */
+#pragma once
+
+#include "grade/assignment.h"
+#include "report/json.h"
+
+/* The value of a key that --set takes, of its short form, or of sets, index-bits or offset-bits.
+ * A cache's key alone is the first data cache's. NULL if there is none; free it otherwise. */
+json_t *grade_machine_key(const cs_config *config, const char *name);
+
+/* For a name such as L2.size, finds a machine that has the cache among those of the test's task.
+ * A course prints zeros for the caches that a case leaves out. */
+bool grade_find_machine_with(const grade_test *test, const char *name, cs_config *config);
+
+/* The index of the cache whose name and a dot start the text, or -1. */
+int grade_cache_before_dot(const cs_config *config, const char *text);
+
+/* Adds the words under a key of the test or of its task, with their placeholders filled. `config`
+ * is NULL if the test has no machine. {trace} stands for the `traces`. */
+bool grade_read_command(const grade_test *test, const char *key, const cs_config *config,
+                        const cs_words *traces, cs_words *command, cs_error *error);
