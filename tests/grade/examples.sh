@@ -37,6 +37,46 @@ test_mesi_lab() {
         'goes from E to M'
 }
 
+# usage: slip NAME FILE SED-COMMAND SCORES FRAGMENT
+# Marks the example's solution with one mistake in it. A class's marking starts with the solution
+# itself, which must earn full marks.
+slip() {
+    mkdir class
+    cp -r "$examples/$1/solution" class/s
+    chmod -R u+w class
+    sed -i "$3" "class/s/$2"
+    grade "$examples/$1" --class class --feedback reports --json >class.json
+    cp reports/s.json marks.json
+    same "$4" "$(jq -r '[.tests[] | if .score == .max_score then "all" elif .score == 0 then "none"
+        else "some" end] | join(" ")' marks.json)"
+    told "$5"
+}
+
+test_hierarchy_lab() {
+    needs_sandbox
+    slip hierarchy-lab sim.c 's/heads\[0\] = block + 1;/heads[0] = block + !found;/' \
+        'all all some some some' 'stream_contents: in buffer'
+}
+
+test_snooping_lab() {
+    needs_sandbox
+    slip snooping-lab smp.c 's/flushes && !is_dragon;/0;/' 'none none none all all' \
+        'We still differ on this trace of 2 lines'
+}
+
+# A look-up is 1 cycle beside a word's 100, so leaving it out is within the tolerance.
+test_cycles_lab() {
+    needs_sandbox
+    slip cycles-lab csim.c 's/cycles += 1 + /cycles += /; s/ || (writes_back && !allocates)//' \
+        'all all all all all all all none' 'It must exit with a status other than 0'
+}
+
+test_timed_mesi_lab() {
+    needs_sandbox
+    slip timed-mesi-lab coherence.c 's/bus_free = own->clock;//' 'some some some' \
+        'bus_wait_cycles of core 1: yours is 0,'
+}
+
 # The published counts for these two blockings are 287 and 343, with 3 from the lab's own harness.
 test_transpose_lab() {
     needs_sandbox

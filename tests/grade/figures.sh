@@ -90,6 +90,7 @@ test_the_contents_of_stream_buffers_and_victim_caches() {
     lab "counters: {victim_contents: 'VC ... set {set}: {}'}" 'trace: t, machine: {L1.victim: 2}'
     prints 1 VC 'set 0: 1c D'
     prints 0 VC 'set 0: 1c'
+    has 'no trace has a hit in a victim cache' "$(cachesim grade lab)"
 }
 
 test_any_key_of_the_machine_is_a_placeholder() {

@@ -29,6 +29,7 @@ put() {
 
 # usage: script_lab [LIMITS]
 # A simulator in shell, worth 1 + 1 + 2 points, that must count reads; the last case is hidden.
+# shellcheck disable=SC2120 # the limits are optional
 script_lab() {
     needs_sandbox
     put lab/one.trace 'r 10' 'w 20' 'r 30'

@@ -9,7 +9,9 @@ static const char *const cache_events[] = {"a read hit",
                                            "a conflict miss",
                                            "a capacity miss",
                                            "a true sharing miss",
-                                           "a false sharing miss"};
+                                           "a false sharing miss",
+                                           "a hit in a victim cache",
+                                           "a hit in a stream buffer"};
 
 static void notice(void *context, const cs_event *event) {
     grade_coverage *coverage = context;
@@ -29,6 +31,10 @@ void grade_coverage_finish(grade_coverage *coverage, const cs_machine *machine) 
         n[i] = cs_cache_total(machine, (unsigned)(cache - config->caches), i);
     }
     bool invalidates = config->cores > 1 && cs_invalidates(config);
+    bool has_streams = false;
+    for (unsigned i = 0; i < config->cache_count; i++) {
+        has_streams |= config->caches[i].stream_count > 0;
+    }
     const bool possible_and_seen[CS_COUNT_OF(cache_events)][2] = {
         {true, n[CS_READS] > n[CS_READ_MISSES]},
         {true, n[CS_WRITES] > n[CS_WRITE_MISSES]},
@@ -39,7 +45,9 @@ void grade_coverage_finish(grade_coverage *coverage, const cs_machine *machine) 
         {cache->sets > 1, n[CS_CONFLICT]},
         {true, n[CS_CAPACITY]},
         {invalidates, n[CS_TRUE_SHARING]},
-        {invalidates && cache->line > config->word, n[CS_FALSE_SHARING]}};
+        {invalidates && cache->line > config->word, n[CS_FALSE_SHARING]},
+        {cache->victim, n[CS_VICTIM_HITS]},
+        {has_streams, cs_machine_total(machine, CS_STREAM_HITS)}};
     for (unsigned i = 0; i < CS_COUNT_OF(cache_events); i++) {
         coverage->possible |= (unsigned)possible_and_seen[i][0] << i;
         coverage->seen |= (unsigned)possible_and_seen[i][1] << i;
