@@ -198,6 +198,29 @@ test_contained_by_modes_where_there_is_no_namespace() {
     is_contained "${as[@]}"
 }
 
+test_what_a_run_leaves_in_tmp_counts_and_goes() {
+    need_root
+    script_lab 'disk: 1M'
+    chmod 755 . ..
+    submit "head -c 2M /dev/zero >/var/tmp/cachesim-test-$$"
+    setpriv --bounding-set -sys_admin --inh-caps -sys_admin cachesim grade --uncontained lab work --json >marks.json
+    same 3 "$(jq .score marks.json)"
+    told 'limit of 1 MiB in all'
+    [[ ! -e /var/tmp/cachesim-test-$$ ]] || fail "the file was left"
+}
+
+test_an_ordinary_users_other_processes_are_safe() {
+    local as=(env)
+    [[ $(id -u) != 0 ]] || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    (($(perl -e 'print syscall(444, 0, 0, 1)') >= 6)) || skip "no Landlock of Linux 6.12"
+    install_openly
+    "${as[@]}" sleep 100 &
+    submit "kill $! && exit; sleep 9 & kill \$! || exit"
+    "${as[@]}" bin/cachesim grade lab work --json >marks.json
+    kill $!
+    same 4 "$(jq .score marks.json)"
+}
+
 test_faults_in_the_assignment_are_not_the_students() {
     script_lab
     submit true

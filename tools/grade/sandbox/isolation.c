@@ -27,8 +27,9 @@
 /* Neither Debian nor systemd hands these out. */
 enum { FIRST_USER = 60578, LAST_USER = 61183 };
 
-/* Older headers lack these two calls, whose numbers are the same on every architecture. */
+/* Older headers lack these calls, whose numbers are the same on every architecture. */
 enum { CALL_IO_URING_SETUP = 425, CALL_MOUNT_SETATTR = 442, WHOLE_TREE = 0x8000, READ_ONLY = 1 };
+enum { CALL_LANDLOCK_CREATE = 444, CALL_LANDLOCK_RESTRICT = 446, SCOPE_SIGNAL = 2 };
 
 #define BOX "/tmp/box"
 
@@ -189,6 +190,18 @@ static bool filter_calls(void) {
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
 }
 
+/* Under one user, a makefile's killall would reach every student's program. From Linux 6.12,
+ * Landlock keeps signals within the run. */
+static void confine_signals(void) {
+    uint64_t files_network_and_scope[3] = {0, 0, SCOPE_SIGNAL};
+    int rules = (int)syscall(CALL_LANDLOCK_CREATE, files_network_and_scope,
+                             sizeof files_network_and_scope, 0);
+    if (rules >= 0) {
+        syscall(CALL_LANDLOCK_RESTRICT, rules, 0);
+        close(rules);
+    }
+}
+
 static bool set_environment(const char *work) {
     grade_path path = grade_join("", getenv("PATH") ? getenv("PATH") : "/usr/bin:/bin");
     return clearenv() == 0 && setenv("PATH", path.text, 1) == 0 && setenv("HOME", work, 1) == 0 &&
@@ -215,6 +228,9 @@ bool grade_isolate(const grade_sandbox *sandbox, const grade_limits *limits, cs_
                 filter_calls()) ||
                cs_fail_errno(error, "setting up the sandbox", errno)) &&
               (chdir(work.text) == 0 || cs_fail_errno(error, work.text, errno));
+    if (ok && !user) {
+        confine_signals();
+    }
     if (ok && !hidden->is_lenient && !check_reach(hidden, before, error)) {
         ok = CS_REWORD(error,
                        "%s, since this system allows no mount namespace.\n"

@@ -73,12 +73,16 @@ static void add_process(int folder, const char *name, pid_t group, usage *sum) {
     }
 }
 
+static uint64_t named_bytes(const grade_sandbox *sandbox) {
+    return grade_folder_bytes(sandbox->root.text) + grade_stray_bytes(sandbox->user);
+}
+
 /* Resident memory, since a limit on address space would stop Java, Go and our own recorder. */
-static grade_ending check_usage(const char *folder, pid_t group, const grade_limits *limits) {
+static grade_ending check_usage(const grade_sandbox *sandbox, pid_t group,
+                                const grade_limits *limits) {
     struct stat status = {0};
-    lstat(folder, &status);
-    usage sum = {
-        .bytes = grade_folder_bytes(folder), .disk = status.st_dev, .nameless = cs_map_new(0)};
+    lstat(sandbox->root.text, &status);
+    usage sum = {.bytes = named_bytes(sandbox), .disk = status.st_dev, .nameless = cs_map_new(0)};
     DIR *all = opendir("/proc");
     for (const struct dirent *entry; all && (entry = readdir(all));) {
         if (getpgid((pid_t)strtol(entry->d_name, NULL, 10)) == group) {
@@ -136,7 +140,7 @@ bool grade_watch(const grade_sandbox *sandbox, pid_t group, const int pipes[2],
         } else if (sandbox->deadline && now > *sandbox->deadline) {
             outcome->ending = GRADE_PAST_DEADLINE;
         } else if (now >= next_check) {
-            outcome->ending = check_usage(sandbox->root.text, group, limits);
+            outcome->ending = check_usage(sandbox, group, limits);
             next_check = cs_host_seconds() + TICK_MILLISECONDS / 1e3;
         }
     }
@@ -147,7 +151,7 @@ bool grade_watch(const grade_sandbox *sandbox, pid_t group, const int pipes[2],
     }
     outcome->ending = is_flooded(outcome, limits) ? GRADE_PAST_OUTPUT : outcome->ending;
     /* Or else a mark would hang on whether it ended just before a look, or just after. */
-    if (!outcome->ending && grade_folder_bytes(sandbox->root.text) > limits->disk) {
+    if (!outcome->ending && named_bytes(sandbox) > limits->disk) {
         outcome->ending = GRADE_PAST_DISK;
     }
     return !held_signal;

@@ -112,6 +112,7 @@ bool grade_sandbox_keep(const grade_sandbox *sandbox, cs_error *error) {
 
 void grade_sandbox_clear(const grade_sandbox *sandbox) {
     cs_remove_tree(sandbox->root.text);
+    grade_remove_strays(sandbox->user);
 }
 
 /* The submission may have a file or a link where the assignment has a file or a folder. */

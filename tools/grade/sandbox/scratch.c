@@ -9,6 +9,9 @@
 
 enum { MOST_DEPTH = 100, BLOCK_BYTES = 512, LEAST_BYTES = 4096 };
 
+/* Past any limit, and safe to add up. What lies too deep to see could be any amount. */
+#define VAST (UINT64_C(1) << 60)
+
 static int open_folder(int parent, const char *name) {
     return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
@@ -119,26 +122,62 @@ static uint64_t bytes_of(const struct stat *status) {
 }
 
 static uint64_t measure_folder(DIR *folder, unsigned depth) {
-    const uint64_t vast = UINT64_C(1) << 60; /* what lies too deep to see could be any amount */
     uint64_t bytes = 0;
     struct stat status;
     for (const char *name;
-         folder && bytes < vast && (name = next_entry(folder, AT_SYMLINK_NOFOLLOW, &status));) {
-        bytes += cs_min(bytes_of(&status), vast);
+         folder && bytes < VAST && (name = next_entry(folder, AT_SYMLINK_NOFOLLOW, &status));) {
+        bytes += cs_min(bytes_of(&status), VAST);
         if (S_ISDIR(status.st_mode)) {
             bytes += depth < MOST_DEPTH
                          ? measure_folder(list_folder(dirfd(folder), name), depth + 1)
-                         : vast;
+                         : VAST;
         }
     }
     if (folder) {
         closedir(folder);
     }
-    return cs_min(bytes, vast);
+    return cs_min(bytes, VAST);
 }
 
 uint64_t grade_folder_bytes(const char *path) {
     return measure_folder(list_folder(AT_FDCWD, path), 0);
+}
+
+static void list_strays(uid_t user, cs_words *paths) {
+    static const char *const places[] = {"/tmp", "/var/tmp", "/dev/shm"};
+    for (size_t i = 0; user && i < CS_COUNT_OF(places); i++) {
+        DIR *folder = list_folder(AT_FDCWD, places[i]);
+        struct stat status;
+        for (const char *name;
+             folder && (name = next_entry(folder, AT_SYMLINK_NOFOLLOW, &status));) {
+            if (status.st_uid == user) {
+                cs_words_add(paths, grade_join(places[i], name).text);
+            }
+        }
+        if (folder) {
+            closedir(folder);
+        }
+    }
+}
+
+uint64_t grade_stray_bytes(uid_t user) {
+    cs_auto_words paths = {0};
+    uint64_t bytes = 0;
+    struct stat status;
+    list_strays(user, &paths);
+    for (size_t i = 0; i < paths.count && lstat(paths.words[i], &status) == 0; i++) {
+        bytes = cs_min(bytes + cs_min(bytes_of(&status), VAST) + grade_folder_bytes(paths.words[i]),
+                       VAST);
+    }
+    return bytes;
+}
+
+void grade_remove_strays(uid_t user) {
+    cs_auto_words paths = {0};
+    list_strays(user, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        cs_remove_tree(paths.words[i]);
+    }
 }
 
 uint64_t grade_nameless_bytes(const char *process, dev_t disk, cs_map *seen) {

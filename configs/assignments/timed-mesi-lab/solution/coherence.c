@@ -99,7 +99,7 @@ static void step(core *own, unsigned long block_bytes) {
     } else if (text[0] - '0' == COMPUTE) {
         own->computing += strtoul(text + 1, NULL, 16);
         own->clock += strtoul(text + 1, NULL, 16);
-    } else {
+    } else if (text[0] - '0' == LOAD || text[0] - '0' == STORE) {
         refer(own, strtoul(text + 1, NULL, 16) / block_bytes, text[0] - '0' == STORE);
     }
 }
