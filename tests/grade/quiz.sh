@@ -29,6 +29,60 @@ test_each_of_many_suppliers_is_a_right_answer() {
     [[ $(marks quiz.yaml .) != 1 ]] || fail 'the reader supplied its own miss'
 }
 
+# usage: judged QUESTION LINE ANSWER...
+# Prints 1 or 0 for each answer to the line, such as tag_bits or a table's step.
+judged() {
+    local question=$1 line=$2 questions=() answer
+    : >answers.txt
+    for answer in "${@:3}"; do
+        questions+=("$question")
+        echo "${#questions[@]}.$line: $answer" >>answers.txt
+    done
+    quiz "${questions[@]}"
+    json '[.tests[].score | ceil] | join(" ")' grade quiz.yaml answers.txt | tr -d '"'
+}
+
+test_units_count() {
+    local split='split: {cache: 1M, line: 128, ways: 4, address-bits: 32, word: 4}'
+    local roofline='calc: {topic: roofline, peak: 14 TFLOPS, bandwidth: 900 GB/s, intensity: 2}'
+    same '1 1 1 0 0' "$(judged "{$split, ask: line_bytes}" line_bytes \
+        '1024 bits' '32 words' '128 bytes per line' '128 bits' '128 words')"
+    same '1 1 0 0' "$(judged "{$split, ask: cache_bytes}" cache_bytes '1 MiB' '8 Mb' '1 Mbit' '1 Mb')"
+    same '1 1 0' "$(judged "{$split, ask: tag_bits}" tag_bits '14 bit tag' 14b '14 B')"
+    same '1 1 0' "$(judged "{$split, ask: ways}" ways 4-way '4 lines per set' '4 sets')"
+    same '1 0' "$(judged "{$split, ask: sets}" sets '2K sets' '2048 lines')"
+    same '1 1 0' "$(judged "{$roofline, ask: attainable}" attainable 1.8 '1800 gigaflops' '1.8 TB/s')"
+    same '1 0' "$(judged "{$roofline, ask: ridge}" ridge '15.6 flops per byte' '15.6 bytes')"
+    same '1 1 0 0' "$(judged '{calc: {topic: amat, times: "2 nanoseconds, 100 ns", hit1: 95%}, ask: amat}' \
+        amat '7 nanoseconds' '7000 ps' '7 cycles' '7 ms')"
+    same '1 1 0' "$(judged '{calc: {topic: amdahl, parallel: 80%, processors: 4}, ask: speedup}' \
+        speedup '2.5×' '2.5 times faster' '2.5 processors')"
+    same '1 1 0' "$(judged '{calc: {topic: bsp, work: 9, words: 2, gap: 3, barrier: 5}, ask: cost}' \
+        cost '20 cycles' '20 time units' '20 bytes')"
+
+    quiz 'draw: geometry'
+    cachesim quiz quiz.yaml --student ada --key --as form >key
+    sed -E '/_bytes/s/$/ bytes/; /_bits/s/$/ bits/' key >answers.txt
+    same 1 "$(marks quiz.yaml answers.txt)"
+    sed -E '/_bytes/s/$/ bits/; /_bits/s/$/ bytes/' key >answers.txt
+    same 0.25 "$(marks quiz.yaml answers.txt)"
+}
+
+# In Solihin's MESI, a clean copy answers with FlushOpt and a dirty one with Flush. In MSI, only a
+# dirty one answers.
+test_the_bus_as_textbooks_write_it() {
+    bus() {
+        judged "{steps: {seq: '$2'}, machine: {protocol: $1, cores: 3}, ask: bus}" 2 "${@:3}"
+    }
+    same '1 1 1 0 0 0' "$(bus mesi 'R1 R2' 'BusRd + FlushOpt' "BusRd(S)/Flush'" 'BusRd, then FlushOpt by P1' \
+        FlushOpt 'BusRd(!S)' 'BusRd + FlushOpt by P3')"
+    same '1 0 0' "$(bus mesi 'W1 R2' 'BusRd and Flush' 'BusRd + FlushOpt' 'BusRd or Flush')"
+    same '1 0' "$(bus moesi 'W1 R2' 'BusRd + Flush' 'BusRd + WB')"
+    same '0 0' "$(bus msi 'R1 R2' 'BusRd + FlushOpt' 'BusRd + Flush')"
+    same '1 1 1 0 0' "$(judged "{steps: {seq: R1 R2 R3}, machine: {protocol: mesi}, ask: source}" 3 \
+        'P2 (FlushOpt)' 'P1 or P2' P2/P1 'P1 or P3' 'P1 or memory')"
+}
+
 test_a_doubtful_question_opens_with_a_note() {
     local sequence steps
     while IFS='|' read -r sequence steps; do

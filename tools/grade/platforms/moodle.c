@@ -60,7 +60,7 @@ static void add_gap(const grade_cell *cell, double tolerance, cs_text *out) {
         is_numerical &= cell->right[i].form == GRADE_NUMBER;
     }
     for (const grade_answer *each = first; each < first + cell->count; each++) {
-        double scale = grade_is_percentage(each) ? 100 : 1;
+        double scale = each->is_percentage ? 100 : 1;
         if (is_numerical) {
             cs_text_printf(&gap, "%s=%.12g:%.6g", gap.length ? "~" : "", each->number * scale,
                            grade_margin(each, tolerance) * scale);
@@ -74,14 +74,8 @@ static void add_gap(const grade_cell *cell, double tolerance, cs_text *out) {
     }
     cs_text_printf(out, "<td>{1:%s:%s}", is_numerical ? "NUMERICAL" : "SHORTANSWER",
                    cs_text_string(&gap));
-    bool has_unit =
-        first->scale.name && (first->measure == TUTOR_TIME || first->measure == TUTOR_RATE);
-    add_html(is_numerical && has_unit ? " " : "",
-             !is_numerical                ? ""
-             : grade_is_percentage(first) ? "%"
-             : has_unit                   ? first->scale.name
-                                          : "",
-             "</td>", out);
+    const char *unit = !is_numerical ? "" : first->is_percentage ? "%" : first->unit.name;
+    add_html(*unit && !first->is_percentage ? " " : "", unit, "</td>", out);
     out->failed |= gap.failed;
 }
 

@@ -21,6 +21,14 @@ static char *cut_at(char *text, const char *const *signs) {
     return NULL;
 }
 
+static bool has_number(const grade_cell *cell) {
+    bool found = false;
+    for (size_t i = 0; i < cell->count; i++) {
+        found |= cell->right[i].form != GRADE_WORD;
+    }
+    return found;
+}
+
 static bool is_bare(const grade_cell *cell, char *text, double tolerance) {
     text = grade_trim(text);
     return grade_is_spelt_right(cell, text, tolerance) ||
@@ -44,12 +52,23 @@ static bool is_glossed(const grade_cell *cell, const char *given, double toleran
     return (open == text || is_bare(cell, text, tolerance)) && is_bare(cell, open + 1, tolerance);
 }
 
+/* "P1 or P3" is no hedge where either may supply the line, and a key says just that. */
+static bool is_each_right(const grade_cell *cell, const char *given, double tolerance) {
+    static const char *const joints[] = {" or ", "/", ",", NULL};
+    grade_phrase copy;
+    (void)snprintf(copy.text, sizeof copy.text, "%s", given);
+    const char *rest = cell->count > 1 ? cut_at(copy.text, joints) : NULL;
+    return rest ? is_each_right(cell, copy.text, tolerance) && is_each_right(cell, rest, tolerance)
+                : is_glossed(cell, given, tolerance);
+}
+
 static bool is_stated(const grade_cell *cell, char *text, double tolerance) {
     if (is_glossed(cell, text, tolerance)) {
         return true;
     }
     grade_drop_listed(cs_text_string(&cell->asides), text);
-    return is_glossed(cell, text, tolerance);
+    return is_glossed(cell, text, tolerance) ||
+           (!has_number(cell) && is_each_right(cell, text, tolerance));
 }
 
 /* A step of working is a name or a sum. A lone number there is an answer, and must be right. */
@@ -81,8 +100,7 @@ bool grade_is_right(const grade_cell *cell, const char *given, double tolerance)
         return grade_is_listed(cs_text_string(&cell->earlier), grade_trim(text)) &&
                is_stated(cell, rest, tolerance);
     }
-    bool is_numeric = cell->right[0].form != GRADE_WORD;
-    for (; is_numeric && (rest = cut_at(text, equals)); text = rest) {
+    for (; has_number(cell) && (rest = cut_at(text, equals)); text = rest) {
         if (!is_working(cell, text, tolerance)) {
             return false;
         }

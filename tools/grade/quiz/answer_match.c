@@ -47,11 +47,25 @@ void grade_add_state(cs_text *list, const char *state) {
     }
 }
 
+/* "set 0", "speedup of 4", "the tag is 20 bits wide" */
+static void add_name(grade_cell *cell) {
+    cs_string spaced = cs_string_of("%s", cell->name);
+    for (char *joint; (joint = strpbrk(spaced.text, "_-"));) {
+        *joint = ' ';
+    }
+    cs_text_printf(&cell->asides, "%s|%s|%s of|the|is|", cell->name, spaced.text, spaced.text);
+    if (cs_ends_with(spaced.text, " bits")) {
+        cs_text_printf(&cell->asides, "%.*s|wide|long|", (int)(strlen(spaced.text) - 5),
+                       spaced.text);
+    }
+    grade_add_words(&cell->asides, strstr(cell->name, "speedup") ? "speedup|faster" : "");
+    grade_add_words(&cell->asides, strstr(cell->name, "amat") ? "per access|/access" : "");
+    grade_add_words(&cell->asides, strstr(cell->name, "efficiency") ? "efficient" : "");
+}
+
 static void accept(grade_cell *cell, grade_answer answer, const char *text) {
-    if (cell->count == 0 && answer.form != GRADE_WORD) {
-        /* "set 0", "5b" */
-        grade_add_words(&cell->asides, strlen(cell->name) > 2 ? cell->name : "");
-        grade_add_words(&cell->asides, cs_ends_with(cell->name, "bits") ? "b" : "");
+    if (cell->count == 0 && answer.form != GRADE_WORD && strlen(cell->name) > 2) {
+        add_name(cell);
     }
     (void)snprintf(answer.text, sizeof answer.text, "%.71s", text);
     cell->failed |= !CS_APPEND(cell->right, cell->count, answer);
@@ -61,16 +75,24 @@ void grade_accept_word(grade_cell *cell, const char *word) {
     accept(cell, (grade_answer){.form = GRADE_WORD}, *word ? word : "-");
 }
 
-void grade_accept_measure(grade_cell *cell, double value, tutor_measure measure,
-                          tutor_scale scale) {
+void grade_accept_measure(grade_cell *cell, double value, tutor_measure measure, tutor_scale scale,
+                          grade_unit unit) {
+    bool is_share = measure == TUTOR_SHARE || measure == TUTOR_PERCENT;
+    if (measure == TUTOR_TIME || measure == TUTOR_RATE) {
+        unit = measure == TUTOR_TIME ? grade_unit_named(scale.name ? scale.name : "s") : unit;
+        grade_add_words(&cell->asides, scale.name ? "" : "units|time units|units of time");
+        unit.size = scale.name && scale.size == 0 ? 1 : scale.size;
+        (void)snprintf(unit.name, sizeof unit.name, "%s", scale.name ? scale.name : "");
+    }
     accept(cell,
            (grade_answer){isinf(value) ? GRADE_WORD : GRADE_NUMBER, .number = value,
-                          .measure = measure, .scale = scale},
+                          .unit = is_share ? grade_unit_named("x") : unit,
+                          .is_percentage = is_share},
            tutor_show_measure(value, measure, &scale).text);
 }
 
-void grade_accept_count(grade_cell *cell, uint64_t count) {
-    accept(cell, (grade_answer){GRADE_NUMBER, .number = (double)count},
+void grade_accept_count(grade_cell *cell, uint64_t count, grade_unit unit) {
+    accept(cell, (grade_answer){GRADE_NUMBER, .number = (double)count, .unit = unit},
            tutor_show_digits(count, 10, 0).text);
 }
 
@@ -119,8 +141,20 @@ static void accept_typed_word(grade_cell *cell, const char *word) {
     grade_accept_word(cell, word);
 }
 
-void grade_accept_typed(grade_cell *cell, const char *text) {
+/* Only a decimal, or what calc would take, is a number for certain: 3CC is hexadecimal, and 1,2 is
+ * a list. */
+static bool is_measure(const char *text) {
     static const tutor_measure measures[] = {TUTOR_NUMBER_FROM_0, TUTOR_TIME, TUTOR_RATE};
+    bool found = !text[strspn(text, DECIMAL ".%")];
+    for (size_t i = 0; !found && i < CS_COUNT_OF(measures); i++) {
+        double value;
+        cs_error ignored;
+        found = tutor_read_measure(text, measures[i], &(tutor_scale){0}, &value, &ignored);
+    }
+    return found;
+}
+
+void grade_accept_typed(grade_cell *cell, const char *text) {
     size_t length = strlen(text);
     uint64_t bits;
     bool is_marked = strncasecmp(text, "0x", 2) == 0;
@@ -134,16 +168,16 @@ void grade_accept_typed(grade_cell *cell, const char *text) {
         grade_accept_bits(cell, bits, 4 * (unsigned)(length - (is_marked ? 2 : 0)));
         return;
     }
-    for (size_t i = 0; i < CS_COUNT_OF(measures); i++) {
-        grade_answer answer = {GRADE_NUMBER,
-                               .measure = strchr(text, '%') ? TUTOR_PERCENT : measures[i]};
-        cs_error ignored;
-        if (tutor_read_measure(text, answer.measure, &answer.scale, &answer.number, &ignored)) {
-            accept(cell, answer, text);
-            return;
-        }
-    }
-    if (strpbrk(text, DECIMAL) && read_digits(text, length, 16, &bits)) {
+    bool is_percentage = strchr(text, '%');
+    grade_answer answer = {GRADE_NUMBER, .is_percentage = is_percentage,
+                           .unit = is_percentage ? grade_unit_named("x")
+                                                 : grade_unit_of_cell(cell->name)};
+    bool is_read = grade_read_key(text, &answer.number, &answer.unit);
+    bool is_hexadecimal = strpbrk(text, DECIMAL) && read_digits(text, length, 16, &bits);
+    bool has_unit = isdigit((unsigned char)*text) && *answer.unit.name;
+    if (is_read && (is_measure(text) || (has_unit && !is_hexadecimal))) {
+        accept(cell, answer, text);
+    } else if (is_hexadecimal) {
         grade_accept_bits(cell, bits, 4 * (unsigned)length);
     } else {
         accept_typed_word(cell, text);
@@ -203,60 +237,17 @@ double grade_margin(const grade_answer *answer, double tolerance) {
     return answer->number * (tolerance >= 0 ? tolerance : is_whole ? 0 : usual_tolerance);
 }
 
-/* A comma before exactly three digits parts thousands; any other is a decimal point. */
-static grade_phrase plain_number(const char *given) {
-    static const char *const nouns[] = {"bits",   "bit",    "lines",   "sets",  "ways",
-                                        "blocks", "misses", "threads", "steps", "links",
-                                        "times",  "hops",   "hits",    "x",     NULL};
-    static const char *const cycles[] = {"cc", "cyc", "clk", NULL};
-    grade_phrase kept = {""};
-    size_t length = 0;
-    for (const char *at = given + strspn(given, "~ "); *at; at++) {
-        bool parts_thousands = length && *kept.text != '0' && strchr(", ", *at) &&
-                               isdigit((unsigned char)at[-1]) && strspn(at + 1, DECIMAL) == 3;
-        if (cs_word_index(at + strspn(at, " "), nouns) >= 0) {
-            break;
-        }
-        if (cs_word_index(at, cycles) >= 0) {
-            (void)snprintf(kept.text + length, sizeof kept.text - length, "cycles");
-            break;
-        }
-        if (!parts_thousands) {
-            kept.text[length++] = (char)(*at == ',' ? '.' : *at);
-        }
-    }
-    return kept;
-}
-
 static bool is_number(const grade_answer *answer, const char *given, double tolerance) {
-    static const char *const spelt[] = {
-        "zero", "one", "two",    "three",  "four",     "five",     "six",     "seven",   "eight",
-        "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", NULL};
     double margin = grade_margin(answer, tolerance) + rounding;
-    bool has_unit = answer->measure == TUTOR_TIME || answer->measure == TUTOR_RATE;
-    tutor_scale scale = answer->scale;
-    cs_error ignored;
     uint64_t whole;
-    double value;
-    grade_phrase plain = plain_number(given);
-    int counted = cs_word_index(plain.text, spelt);
-    if (cs_starts_with(plain.text, "0/") || cs_ends_with(plain.text, "/1")) {
-        return false; /* two answers, and no fraction */
-    }
-    if (counted >= 0) {
-        return fabs(counted - answer->number) <= margin;
-    }
-    if (!has_unit &&
+    if (!grade_has_time(&answer->unit) &&
         (read_marked(squeeze(given, " _").text, &whole) || read_labelled(given, &whole))) {
         return fabs((double)whole - answer->number) <= margin;
     }
-    if (!tutor_read_measure(plain.text, has_unit ? answer->measure : TUTOR_NUMBER_FROM_0, &scale,
-                            &value, &ignored)) {
-        return false;
-    }
-    bool may_lack_sign = grade_is_percentage(answer) && !strchr(given, '%');
-    return fabs(value - answer->number) <= margin ||
-           (may_lack_sign && fabs(value / 100 - answer->number) <= margin);
+    return strcmp(given, answer->text) == 0 ||
+           grade_is_quantity(given, answer->number, margin, &answer->unit) ||
+           (answer->is_percentage && grade_is_quantity(cs_string_of("%s%%", given).text,
+                                                       answer->number, margin, &answer->unit));
 }
 
 bool grade_is_spelt_right(const grade_cell *cell, const char *given, double tolerance) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text_buffer.h"
+#include "grade/quiz/quantity.h"
 #include "grade/quiz/spelling.h"
 #include "tutor/calc/units.h"
 
@@ -18,8 +19,8 @@ typedef struct {
     grade_form form;
     char text[GRADE_ANSWER_BYTES]; /* as a key shows it */
     double number;
-    tutor_measure measure;
-    tutor_scale scale;
+    grade_unit unit;
+    bool is_percentage;
     uint64_t bits;
     unsigned width;
     uint64_t span; /* how many addresses a line has, if this is its first */
@@ -41,8 +42,9 @@ void grade_cell_free(grade_cell *cell);
 
 /* Each adds a right answer. */
 void grade_accept_word(grade_cell *cell, const char *word);
-void grade_accept_count(grade_cell *cell, uint64_t count);
-void grade_accept_measure(grade_cell *cell, double value, tutor_measure measure, tutor_scale scale);
+void grade_accept_count(grade_cell *cell, uint64_t count, grade_unit unit);
+void grade_accept_measure(grade_cell *cell, double value, tutor_measure measure, tutor_scale scale,
+                          grade_unit unit);
 void grade_accept_bits(grade_cell *cell, uint64_t value, unsigned width);
 
 /* Adds to one of a cell's lists. Several words have | between them. */
@@ -62,7 +64,3 @@ bool grade_is_spelt_right(const grade_cell *cell, const char *given, double tole
 
 /* answer_extraction.c: the same, with whatever else a marker would allow. */
 bool grade_is_right(const grade_cell *cell, const char *given, double tolerance);
-
-static inline bool grade_is_percentage(const grade_answer *answer) {
-    return answer->measure == TUTOR_SHARE || answer->measure == TUTOR_PERCENT;
-}

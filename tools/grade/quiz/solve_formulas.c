@@ -62,21 +62,41 @@ static bool read_split(const cs_node *map, split *solved, cs_error *error) {
     return true;
 }
 
+/* What else is true of a count: "4 lines per set", "direct mapped". */
+static void add_shape(const tutor_geometry *geometry, grade_cell *cell) {
+    bool is_direct = tutor_count(geometry, TUTOR_WAY, TUTOR_CACHE) == 1;
+    bool is_full = tutor_count(geometry, TUTOR_LINE, TUTOR_WAY) == 1;
+    if (strcmp(cell->name, "ways") == 0) {
+        grade_add_words(&cell->asides, "line|lines|block|blocks|per set|/set|associativity");
+        grade_add_words(&cell->aliases, is_direct ? "direct mapped|direct" : "");
+        grade_add_words(&cell->aliases, is_full ? "fully associative" : "");
+    } else if (strcmp(cell->name, "sets") == 0) {
+        grade_add_words(&cell->asides, is_direct ? "lines|blocks" : "");
+    } else if (strcmp(cell->name, "lines") == 0) {
+        grade_add_words(&cell->asides, is_direct ? "sets" : is_full ? "ways" : "");
+    } else if (strcmp(cell->name, "line_bytes") == 0) {
+        grade_add_words(&cell->asides, "per line|per block|/line|/block");
+    }
+}
+
 static void answer_split(const split *solved, unsigned which, grade_cell *cell) {
     const tutor_geometry *geometry = &solved->geometry;
     int bits = which < ADDRESS_BITS ? tutor_field_bits(geometry, which % TUTOR_FIELDS)
                                     : tutor_address_bits(geometry);
+    grade_unit unit = grade_unit_of_cell(cell->name);
+    unit.word_bytes = tutor_count(geometry, TUTOR_BYTE, TUTOR_WORD);
     if (which >= COUNTS) {
         uint64_t count = which == TAG_STORE
                              ? tutor_count_storage(geometry, solved->status_bits).tag_store
                              : tutor_count(geometry, split_counts[which - COUNTS][0],
                                            split_counts[which - COUNTS][1]);
         if (count) {
-            grade_accept_count(cell, count);
+            grade_accept_count(cell, count, unit);
+            add_shape(geometry, cell);
         }
     } else if (which < FIELDS || which == ADDRESS_BITS) {
         if (bits >= 0) {
-            grade_accept_count(cell, (uint64_t)bits);
+            grade_accept_count(cell, (uint64_t)bits, unit);
         }
     } else if (solved->place.known[which - FIELDS]) {
         if (bits == 0) {
@@ -168,6 +188,31 @@ static void explain_calculation(const tutor_calculation *calculation, cs_text *w
     }
 }
 
+/* The units that the quantities' names do not tell. */
+static grade_unit unit_of(const tutor_quantity *quantity, grade_cell *cell) {
+    static const struct {
+        const char *names, *unit, *asides;
+    } units[] = {
+        {"line|shared|sm-shared|shared-unit|shared-reserved|block-shared|", "bytes", ""},
+        {"by-threads|by-registers|by-shared|real-by-registers|real-by-shared|", "blocks", ""},
+        {"blocks|real-blocks|", "blocks", "per SM|/SM|resident"},
+        {"idle|", "threads", ""},
+        {"limit|growth|", "x", "speedup|faster"},
+        {"master|tree|", "steps", ""},
+        {"degree|bisection|", "links", ""},
+        {"diameter|", "hops", "steps"},
+        {"intensity|ridge|", "flops/byte", ""},
+        {"peak|attainable|", "flops", ""},
+        {"bandwidth|", "B/s", ""}};
+    for (size_t i = 0; i < CS_COUNT_OF(units); i++) {
+        if (grade_is_listed(units[i].names, quantity->name)) {
+            grade_add_words(&cell->asides, units[i].asides);
+            return grade_unit_named(units[i].unit);
+        }
+    }
+    return grade_unit_of_cell(quantity->name);
+}
+
 bool grade_solve_calc(grade_posing *posing, cs_error *error) {
     tutor_calculation calculation = {0};
     const cs_node *ask = grade_need(posing->node, "ask", error);
@@ -187,8 +232,9 @@ bool grade_solve_calc(grade_posing *posing, cs_error *error) {
                             "'%s' does not follow from these givens; see 'cachesim calc %s --list'",
                             cs_excerpt_string(name).text, calculation.topic->name);
         }
-        grade_accept_measure(grade_name_cell(posing->question, 0, i, quantity->name), value,
-                             quantity->measure, calculation.scale);
+        grade_cell *cell = grade_name_cell(posing->question, 0, i, quantity->name);
+        grade_accept_measure(cell, value, quantity->measure, calculation.scale,
+                             unit_of(quantity, cell));
     }
     if (posing->explains) {
         explain_calculation(&calculation, &posing->question->rows->why);

@@ -151,6 +151,47 @@ static void answer_writeback(const tutor_step *step, const tutor_visit *visit, g
     grade_add_words(&cell->asides, visit->victim_dirty || step->writeback ? "" : "clean|not dirty");
 }
 
+/* The state in which a core met the step's line, or NULL if it took no part. */
+static const cs_state *state_before(const table *job, const tutor_step *step, unsigned core) {
+    const cs_config *config = tutor_config_of(&job->steps);
+    unsigned line = config->caches[job->first].line;
+    for (const tutor_event *event = step->events; event < step->events + step->event_count;
+         event++) {
+        if (event->type == CS_EVENT_TRANSITION && event->core == core &&
+            event->address / line == step->item->ref.address / line) {
+            return &config->protocol.states[event->from];
+        }
+    }
+    return NULL;
+}
+
+/* What books call a cache's answer to a miss. Solihin's FlushOpt and Culler's Flush' leave memory
+ * alone; both write Flush for a dirty line, and Culler does for an exclusive one. */
+static void add_supply(const table *job, const tutor_step *step, grade_cell *cell) {
+    const cs_state *supplier =
+        step->source_core < 0 ? NULL : state_before(job, step, (unsigned)step->source_core);
+    if (supplier && !has_flush(step)) {
+        grade_add_words(&cell->asides, "FlushOpt|Flush Opt|Flush_Opt|Flush'|Flush\xE2\x80\x99");
+    }
+    if (supplier && (supplier->dirty || supplier->exclusive)) {
+        grade_add_words(&cell->asides, "Flush");
+    }
+}
+
+/* The shared line, as in BusRd(S), and the write-back of the line that leaves. */
+static void add_signals(const table *job, const tutor_step *step, grade_cell *cell) {
+    bool is_shared = false;
+    for (unsigned core = 0; core < tutor_config_of(&job->steps)->cores; core++) {
+        is_shared |= core != step->core && step->copies[core].present;
+    }
+    grade_add_words(&cell->asides, is_shared        ? "(S)|(C)"
+                                   : is_write(step) ? ""
+                                                    : "(!S)|(~S)|(!C)|(~C)");
+    if (step->visits[job->first].victim_dirty) {
+        grade_add_words(&cell->asides, "BusWB|WB|writeback|write-back|write back");
+    }
+}
+
 static void answer_bus(const table *job, const tutor_step *step, grade_cell *cell) {
     uint64_t address = step->item->ref.address;
     cs_string variable = tutor_name_at(&job->sequence, address);
@@ -160,6 +201,13 @@ static void answer_bus(const table *job, const tutor_step *step, grade_cell *cel
                      *variable.text ? variable.text : tutor_show_address(&job->steps, address).text,
                      address / job->sequence.unit_bytes, is_write(step) ? "PrWr" : "PrRd");
     grade_add_words(&cell->asides, asides.text);
+    grade_add_words(&cell->asides, "and|then|&|;|->|\xE2\x86\x92");
+    add_supply(job, step, cell);
+    add_signals(job, step, cell);
+    if (step->source_core >= 0) {
+        cs_string name = tutor_core_name(&job->steps, (unsigned)step->source_core);
+        cs_text_printf(&cell->asides, "(%s)|by %s|from %s|", name.text, name.text, name.text);
+    }
     cs_auto_text plain = {0};
     cs_auto_text with_flush = {0};
     for (const tutor_event *event = step->events; event < step->events + step->event_count;
@@ -194,7 +242,7 @@ static void answer_source(const tutor_steps *steps, const tutor_step *step, grad
     grade_add_words(&cell->asides, has_flush(step) ? "from|flush" : "from");
     if (step->source_core >= 0) {
         accept_supplier(steps, (unsigned)step->source_core, cell);
-        grade_add_words(&cell->asides, "cache|core|CPU|processor|'s|\xE2\x80\x99s");
+        grade_add_words(&cell->asides, "either|cache|cache of|core|CPU|processor|'s|\xE2\x80\x99s");
     } else {
         grade_accept_word(cell, tutor_source_name(steps, step).text);
         grade_add_words(&cell->asides, step->source_cache >= 0 ? "cache" : "");
@@ -213,7 +261,6 @@ static void answer_state(const table *job, const tutor_step *step, unsigned core
                          grade_cell *cell) {
     const cs_config *config = tutor_config_of(&job->steps);
     const tutor_copy *copy = &step->copies[core];
-    unsigned line = config->caches[job->first].line;
     const char *state = copy->present ? copy->state : "I";
     grade_accept_word(cell, state);
     grade_add_state(&cell->aliases, state);
@@ -223,14 +270,8 @@ static void answer_state(const table *job, const tutor_step *step, unsigned core
     if (!cs_is_coherent(config)) {
         return;
     }
-    for (size_t i = step->event_count; i--;) {
-        const tutor_event *event = &step->events[i];
-        if (event->type == CS_EVENT_TRANSITION && event->core == core &&
-            event->address / line == step->item->ref.address / line) {
-            state = config->protocol.states[event->from].name;
-        }
-    }
-    grade_add_state(&cell->earlier, state);
+    const cs_state *before = state_before(job, step, core);
+    grade_add_state(&cell->earlier, before ? before->name : state);
 }
 
 static void answer(const table *job, const tutor_step *step, unsigned column, grade_cell *cell) {
@@ -240,7 +281,7 @@ static void answer(const table *job, const tutor_step *step, unsigned column, gr
     if (column == TAG) {
         grade_accept_bits(cell, block / cache->sets, 0);
     } else if (column == SET) {
-        grade_accept_count(cell, block % cache->sets);
+        grade_accept_count(cell, block % cache->sets, grade_unit_named("set"));
     } else if (column == RESULT) {
         answer_result(step, cell);
     } else if (column == KIND) {
@@ -253,6 +294,7 @@ static void answer(const table *job, const tutor_step *step, unsigned column, gr
         answer_bus(job, step, cell);
     } else if (column == SOURCE) {
         answer_source(&job->steps, step, cell);
+        add_supply(job, step, cell);
     } else if (column == VALUE && step->value.known) {
         cs_string value = cs_string_of("%lld", (long long)step->value.number);
         grade_accept_typed(cell, value.text);

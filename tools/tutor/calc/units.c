@@ -1,6 +1,7 @@
 #include "tutor/calc/units.h"
 
 #include "base/number.h"
+#include "base/word_list.h"
 #include "tutor/amount.h"
 
 #include <ctype.h>
@@ -12,7 +13,7 @@ static const tutor_scale times[] = {
     {"ps", 1e-12}, {"ns", 1e-9},    {"us", 1e-6},    {"\xC2\xB5s", 1e-6}, {"\xCE\xBCs", 1e-6},
     {"ms", 1e-3},  {"s", 1},        {"sec", 1},      {"seconds", 1},      {"min", 60},
     {"h", 3600},   {"hours", 3600}, {"minutes", 60}, {"cycles", 0},       {"cycle", 0},
-    {"clocks", 0}, {NULL, 0}};
+    {"clocks", 0}, {"minute", 60},  {"mins", 60},    {"hour", 3600},      {NULL, 0}};
 static const tutor_scale rates[] = {{"K/s", 1e3},  {"M/s", 1e6},  {"G/s", 1e9},
                                     {"T/s", 1e12}, {"P/s", 1e15}, {NULL, 0}};
 
@@ -52,10 +53,36 @@ static bool names_rate(const char *text, const tutor_scale *unit) {
     return false;
 }
 
+/* "Nanoseconds", "nano-second" and "nsec" are ns. */
+static const char *abbreviate_time(const char *text) {
+    static const char *const names[][3] = {{"ps", "pico", "p"},  {"ns", "nano", "n"},
+                                           {"us", "micro", "u"}, {"us", "\xC2\xB5", "\xCE\xBC"},
+                                           {"ms", "milli", "m"}, {"s", "", ""}};
+    static const char *const seconds[] = {"second", "seconds", "sec", "secs", NULL};
+    for (size_t i = 0; i < 2 * CS_COUNT_OF(names); i++) {
+        const char *prefix = names[i / 2][1 + i % 2];
+        const char *rest = strncasecmp(text, prefix, strlen(prefix)) ? "" : text + strlen(prefix);
+        if (cs_word_index(rest + strspn(rest, " -"), seconds) >= 0) {
+            return names[i / 2][0];
+        }
+    }
+    return text;
+}
+
+static const tutor_scale *time_named(const char *text) {
+    const tutor_scale *unit = times;
+    while (unit->name && strcasecmp(text, unit->name) != 0) {
+        unit++;
+    }
+    return unit;
+}
+
 static bool apply_unit(const char *text, tutor_measure measure, tutor_scale *scale, double *value) {
-    const tutor_scale *unit = measure == TUTOR_TIME ? times : rates;
-    while (unit->name &&
-           !(measure == TUTOR_TIME ? strcasecmp(text, unit->name) == 0 : names_rate(text, unit))) {
+    const tutor_scale *unit = measure == TUTOR_TIME ? time_named(text) : rates;
+    if (measure == TUTOR_TIME && !unit->name) {
+        unit = time_named(abbreviate_time(text));
+    }
+    while (measure == TUTOR_RATE && unit->name && !names_rate(text, unit)) {
         unit++;
     }
     *scale = scale->name ? *scale : *unit;
