@@ -138,11 +138,11 @@ test_names_and_questions_stay_text() {
     command -v xmllint >/dev/null || skip "no xmllint"
     xmllint --xpath 'string(//question[@type="cloze"]/questiontext/text)' out/moodle.xml >html
     has '<p>&#60;b&#62;50% &#38; $x_1$ &#123; \end</p>' "$(cat html)"
-    has '{1:SHORTANSWER:=x\}\*&lt;}' "$(cat html)"
+    has ':SHORTANSWER:=x\}\*&lt;}' "$(cat html)"
 }
 
 test_moodle_gaps() {
-    quiz '{text: t, answers: {tag: 0CE7, amat: 12.6 ns, share: 25%, misses: 4}}' 'draw: logp'
+    quiz '{text: t, answers: {tag: 0CE7, amat: 12.6 ns, share: 25%, misses: 4}, points: 4}' 'draw: logp'
     put roster s1 s2 s3
     cachesim quiz quiz.yaml --roster roster --as moodle >moodle.xml
     same '<?xml version="1.0" encoding="UTF-8"?>' "$(head -n 1 moodle.xml)"
@@ -151,6 +151,26 @@ test_moodle_gaps() {
 {1:NUMERICAL:=25:0.25}
 {1:NUMERICAL:=4:0}' "$(grep -o '{1:[^}]*}' moodle.xml | head -n 4)"
     same '2 4' "$(grep -c '"category"' moodle.xml) $(grep -c '"cloze"' moodle.xml)"
+}
+
+# Moodle's mark for a cloze question is the sum of its gaps' weights, which must be whole.
+test_moodle_keeps_the_points() {
+    cloze_marks() {
+        cachesim quiz quiz.yaml --as moodle "$@" >moodle.xml
+        grep -oE '\{[0-9]+:|</questiontext>' moodle.xml | tr -d '{:' |
+            awk '/</ { print sum; sum = 0; next } { sum += $1 }' | xargs
+    }
+    quiz '{text: t, answers: {a: 1, b: 2}, points: 6}' '{text: t, answers: {a: 4 KB}, points: 5}'
+    same '6 5' "$(cloze_marks)"
+    has '{5:NUMERICAL:=4096:0} bytes' "$(cat moodle.xml)"
+    quiz '{text: t, answers: {a: 1, b: 2, c: 3}, points: 2}' '{text: t, answers: {a: 1}, points: 0.5}' \
+        '{draw: amdahl, points: 3}'
+    put roster s1 s2
+    same '12 3 18 18' "$(cloze_marks --roster roster)"
+    same '12 3 18' "$(sed -n 's/.*(mark \([0-9]*\)).*/\1/p' moodle.xml | xargs)"
+    quiz '{text: t, answers: {a: 1, b: 2, c: 3}, points: 50000}'
+    same 3 "$(cloze_marks)"
+    has '(mark 50000)' "$(cat moodle.xml)"
 }
 
 test_sheets_as_students_save_them() {

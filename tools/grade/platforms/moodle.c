@@ -1,7 +1,12 @@
 /* Questions as Moodle XML, with a cloze gap for each cell. */
+#include "grade/platforms/results.h"
 #include "grade/quiz/handouts.h"
 #include "grade/text_cleanup.h"
 #include "tutor/radix.h"
+
+#include <math.h>
+
+enum { MOST_MARK = 99999 }; /* that Moodle can store, for a question or a quiz */
 
 static void add_escaped(const char *text, const char *specials, cs_text *out) {
     cs_auto_text clean = {0};
@@ -52,7 +57,7 @@ static void add_spellings(const grade_answer *answer, cs_text *gap) {
                tutor_show_digits(answer->bits, 2, answer->width).text, gap);
 }
 
-static void add_gap(const grade_cell *cell, double tolerance, cs_text *out) {
+static void add_gap(const grade_cell *cell, double tolerance, unsigned weight, cs_text *out) {
     const grade_answer *first = cell->right;
     bool is_numerical = true;
     cs_auto_text gap = {0};
@@ -72,14 +77,14 @@ static void add_gap(const grade_cell *cell, double tolerance, cs_text *out) {
          !is_numerical && (end = strchr(at, '|')); at = end + 1) {
         add_choice("", cs_excerpt_of(at, (size_t)(end - at)).text, &gap);
     }
-    cs_text_printf(out, "<td>{1:%s:%s}", is_numerical ? "NUMERICAL" : "SHORTANSWER",
+    cs_text_printf(out, "<td>{%u:%s:%s}", weight, is_numerical ? "NUMERICAL" : "SHORTANSWER",
                    cs_text_string(&gap));
     const char *unit = !is_numerical ? "" : first->is_percentage ? "%" : first->unit.name;
     add_html(*unit && !first->is_percentage ? " " : "", unit, "</td>", out);
     out->failed |= gap.failed;
 }
 
-static void add_body(const grade_question *question, cs_text *html) {
+static void add_body(const grade_question *question, unsigned weight, cs_text *html) {
     cs_auto_text text = {0};
     cs_text_add(&text, cs_text_string(&question->text));
     for (char *rest = text.bytes; rest && *rest;) {
@@ -95,7 +100,8 @@ static void add_body(const grade_question *question, cs_text *html) {
             add_html("<td>", question->rows[row].label.text, "</td>", html);
         }
         for (size_t column = 0; column < question->columns; column++) {
-            add_gap(&question->cells[row * question->columns + column], question->tolerance, html);
+            add_gap(&question->cells[row * question->columns + column], question->tolerance, weight,
+                    html);
         }
     }
     cs_text_add(html, "</tr>\n</table>");
@@ -107,18 +113,57 @@ static void add_element(const char *before, const char *text, const char *after,
     cs_text_add(out, after);
 }
 
-static bool add_version(const grade_test *test, const char *student, cs_text *out,
+/* Of each gap, if the question is to be worth `mark`; 0 if no whole number will do. */
+static unsigned weight_of(const grade_question *question, double mark) {
+    double weight = mark / (double)(question->row_count * question->columns);
+    return mark <= MOST_MARK && fabs(weight - round(weight)) < 1e-9 ? (unsigned)round(weight) : 0;
+}
+
+static size_t versions_of(const grade_test *test, const grade_roster *roster) {
+    return test->task->kind->runs_code ? 0 : cs_node_get(test->node, "draw") ? roster->count : 1;
+}
+
+/* Moodle's mark for a cloze question is the sum of its gaps' weights, which must be whole. So each
+ * question's points are multiplied by the least number that makes them so, or by 1 if none does.
+ * One that Moodle picks at random takes its mark from the quiz instead. */
+static bool find_scale(const grade_assignment *assignment, const grade_roster *roster,
+                       unsigned *scale, cs_error *error) {
+    *scale = 1;
+    for (const grade_test *test = assignment->tests;
+         test < assignment->tests + assignment->test_count; test++) {
+        if (versions_of(test, roster) != 1 || test->points == 0) {
+            continue;
+        }
+        grade_question own = {0};
+        const grade_question *question =
+            grade_question_for(test, roster->count ? roster->students->id : "", false, &own, error);
+        for (unsigned step = *scale;
+             question && *scale <= MOST_MARK && !weight_of(question, test->points * *scale);) {
+            *scale += step;
+        }
+        grade_question_free(&own);
+        if (!question) {
+            return false;
+        }
+    }
+    *scale = *scale <= MOST_MARK && assignment->points * *scale <= MOST_MARK ? *scale : 1;
+    return true;
+}
+
+static bool add_version(const grade_test *test, const char *student, double mark, cs_text *out,
                         cs_error *error) {
     grade_question own = {0};
     const grade_question *question = grade_question_for(test, student, false, &own, error);
     if (question) {
         cs_auto_text html = {0};
-        add_body(question, &html);
+        add_body(question, (unsigned)cs_max(weight_of(question, mark), 1), &html);
         add_element("<question type=\"cloze\">\n<name><text>", test->name, *student ? ", " : "",
                     out);
         add_element("", student, "</text></name>\n", out);
         add_element("<questiontext format=\"html\"><text>", cs_text_string(&html),
-                    "</text></questiontext>\n</question>\n", out);
+                    "</text></questiontext>\n", out);
+        cs_text_printf(out, "<defaultgrade>%s</defaultgrade>\n</question>\n",
+                       grade_show_points(mark).text);
         out->failed |= html.failed;
     }
     grade_question_free(&own);
@@ -135,7 +180,8 @@ static void add_category(const char *name, cs_text *path) {
 
 bool grade_write_moodle(const grade_assignment *assignment, const grade_roster *roster,
                         cs_text *out, cs_error *error) {
-    bool ok = true;
+    unsigned scale;
+    bool ok = find_scale(assignment, roster, &scale, error);
     cs_text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<quiz>\n");
     for (const grade_test *test = assignment->tests;
          ok && test < assignment->tests + assignment->test_count; test++) {
@@ -146,10 +192,12 @@ bool grade_write_moodle(const grade_assignment *assignment, const grade_roster *
         cs_auto_text path = {0};
         add_category(assignment->name, &path);
         add_category(test->name, &path);
+        cs_text_printf(&path, " (mark %s)", grade_show_points(test->points * scale).text);
         add_element("<question type=\"category\"><category><text>$course$/top",
                     cs_text_string(&path), "</text></category></question>\n", out);
-        for (size_t i = 0; ok && i < (is_drawn ? roster->count : 1); i++) {
-            ok = add_version(test, is_drawn ? roster->students[i].id : "", out, error);
+        for (size_t i = 0; ok && i < versions_of(test, roster); i++) {
+            ok = add_version(test, is_drawn ? roster->students[i].id : "", test->points * scale,
+                             out, error);
         }
     }
     cs_text_add(out, "</quiz>\n");
