@@ -3,6 +3,8 @@
 
 #include "grade/marking.h"
 
-/* Adds the ids that the platform gives, unless there is one already. `platform` is -1 for none. */
+/* Adds the ids that the platform gives, each member's for a group, unless there is one already.
+ * `platform` is -1 for none. Fails if it gives none and questions are drawn, since a sheet's own
+ * word would let a friend's earn its marks. */
 bool grade_identify(int platform, const grade_assignment *assignment, grade_submission *submission,
                     cs_error *error);

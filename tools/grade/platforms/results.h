@@ -11,8 +11,6 @@ typedef struct {
     double seconds; /* a little less than it allows by default */
 } grade_platform;
 
-enum { GRADE_GRADESCOPE };
-
 extern const char *const grade_platform_names[];
 extern const grade_platform grade_platforms[];
 

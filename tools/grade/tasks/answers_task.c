@@ -86,16 +86,18 @@ cs_string grade_show_stamp(grade_stamp stamp) {
 static void identify(grade_attempt *attempt) {
     const cs_words *known = &attempt->submission->identities;
     const grade_entry *claim = grade_find_entry(&attempt->answers, "student");
-    attempt->student = known->count ? known->words[0] : claim ? claim->value : NULL;
+    const char *claimed = NULL;
     for (size_t i = 0; claim && i < known->count; i++) {
-        attempt->student =
-            strcasecmp(known->words[i], claim->value) ? attempt->student : claim->value;
+        bool is_exact = strcasecmp(known->words[i], claim->value) == 0;
+        claimed = is_exact                                                      ? claim->value
+                  : !claimed && grade_is_same_id(known->words[i], claim->value) ? known->words[i]
+                                                                                : claimed;
     }
-    attempt->is_anothers = claim;
-    for (size_t i = 0; claim && i < known->count; i++) {
-        attempt->is_anothers &= !grade_is_same_id(known->words[i], claim->value);
-    }
-    attempt->is_anothers &= known->count > 0;
+    attempt->student = claimed        ? claimed
+                       : known->count ? known->words[0]
+                       : claim        ? claim->value
+                                      : NULL;
+    attempt->is_anothers = claim && known->count && !claimed;
     if (claim && attempt->is_anothers) {
         grade_report(attempt, "marked as %s of %s, though the sheet says %s",
                      attempt->task->assignment->is_personal ? "the questions" : "the work",
