@@ -6,5 +6,5 @@
 void grade_warn_of_secret(const grade_assignment *assignment, cs_text *out);
 void grade_warn_of_compilers(const grade_assignment *assignment, cs_text *out);
 
-/* Of tools that a bundle would not install. */
+/* Of what a bundle installs unasked, and of tools whose packages it does not know. */
 void grade_warn_of_packages(const grade_assignment *assignment, cs_text *out);

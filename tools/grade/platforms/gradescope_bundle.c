@@ -4,6 +4,8 @@
 #include "cli/inputs.h"
 #include "cli/outputs.h"
 #include "config/builtin.h"
+#include "grade/platforms/machine_files.h"
+#include "grade/platforms/packages.h"
 #include "grade/platforms/zip.h"
 #include "grade/sandbox/hidden_paths.h"
 
@@ -16,6 +18,7 @@ typedef struct {
     const grade_assignment *assignment;
     const char *target;
     grade_zip zip;
+    cs_words held; /* of the assignment's folder */
 } packing;
 
 static bool add_file(packing *job, const char *path, const char *name, cs_error *error) {
@@ -24,15 +27,42 @@ static bool add_file(packing *job, const char *path, const char *name, cs_error 
            grade_zip_add(&job->zip, name, 0644, &contents, error);
 }
 
+static bool hold(packing *job, const char *name, cs_error *error) {
+    if (cs_words_have(&job->held, name)) {
+        return true;
+    }
+    cs_words_add(&job->held, name);
+    return add_file(job, grade_join(job->assignment->folder.text, name).text,
+                    grade_join("assignment", name).text, error);
+}
+
+static bool mentions(const cs_node *node, const char *name) {
+    bool found = strstr(node->text, name);
+    for (const cs_node *child = node->first; !found && child; child = child->next) {
+        found = mentions(child, name);
+    }
+    return found;
+}
+
 /* The scripts know the assignment by the usual name. */
 static bool add_own_file(void *context, const char *path, const char *name,
                          const struct stat *status, cs_error *error) {
     (void)status;
     packing *job = context;
     bool is_main = cs_is_same_file(path, job->assignment->path);
-    bool is_spare = strcmp(name, "assignment.yaml") == 0 || cs_starts_with(name, "wrong-") ||
-                    cs_is_same_file(path, job->target);
-    return is_main || is_spare || add_file(job, path, grade_join("assignment", name).text, error);
+    bool is_spare = strcmp(name, "assignment.yaml") == 0 || cs_is_same_file(path, job->target) ||
+                    (cs_starts_with(name, "wrong-") && !mentions(job->assignment->root, name));
+    return is_main || is_spare || hold(job, name, error);
+}
+
+/* A walk passes over those that are links, or hidden. */
+static bool add_machine_files(packing *job, cs_error *error) {
+    cs_auto_words names = {0};
+    bool ok = grade_list_machine_files(job->assignment, &names, error);
+    for (size_t i = 0; ok && i < names.count; i++) {
+        ok = hold(job, names.words[i], error);
+    }
+    return ok;
 }
 
 /* Beside us in the build folder, or in an installed tree, wherever that has been moved. */
@@ -61,12 +91,15 @@ static bool add_packages(packing *job, cs_error *error) {
              CS_BLAME(cs_node_get(assignment->root, "packages"), error, "'%s' is no package's name",
                       cs_excerpt_string(name).text);
     }
-    for (size_t i = 0; i < assignment->task_count; i++) {
-        const cs_node *compiler = cs_node_get(assignment->tasks[i].node, "compiler");
-        if (compiler && cs_starts_with(compiler->text, "clang")) {
-            cs_text_printf(&list, "clang%s\n", compiler->text + strcspn(compiler->text, "-"));
+    cs_auto_words implied = {0};
+    cs_auto_words unknown = {0};
+    grade_imply_packages(assignment, &implied, &unknown);
+    for (size_t i = 0; i < implied.count; i++) {
+        if (!cs_words_have(&assignment->packages, implied.words[i])) {
+            cs_text_printf(&list, "%s\n", implied.words[i]);
         }
     }
+    list.failed |= implied.failed;
     return ok && grade_zip_add(&job->zip, "packages.txt", 0644, &list, error);
 }
 
@@ -80,9 +113,11 @@ bool grade_write_bundle(const grade_assignment *assignment, const char *path, cs
     }
     ok = ok && add_packages(&job, error) && add_source(&job, error) &&
          add_file(&job, assignment->path, "assignment/assignment.yaml", error) &&
+         add_machine_files(&job, error) &&
          (assignment->is_piped || grade_walk(assignment->folder.text, add_own_file, &job, error));
     grade_zip_finish(&job.zip);
     ok = ok && cli_write_file(path, &job.zip.bytes, error);
     cs_text_free(&job.zip.bytes);
+    cs_words_free(&job.held);
     return ok;
 }
