@@ -44,7 +44,10 @@ test_gradescope_says_whose_sheet_it_is() {
     }
     handed_in 007
     put work/submission_metadata.json '{"users": [{"email": "007@example.edu"}]}'
-    refuses 'submission_metadata.json names no user' grade lab work --platform gradescope
+    exits 0 grade lab work --platform gradescope --strict
+    has 'this is a trial' "$(cat stderr)"
+    put submission_metadata.json '{"users": ['
+    refuses 'submission_metadata.json cannot be read' grade lab work --platform gradescope
     same 1 "$(as '{"email": "007@example.edu"}')"
     same 1 "$(as '{"email": "ana@example.edu", "sid": null}, {"email": "ben@example.edu", "sid": "007"}')"
     same 1 "$(cachesim grade lab work/answers.txt --platform gradescope | jq .score)"
