@@ -92,7 +92,7 @@ libtools_a_SOURCES = \
 	sim/report/profile.c sim/report/source_lines.c sim/report/diff/matching.c \
 	sim/report/diff/result.c sim/report/diff/summary.c sim/report/diff/tables.c
 nodist_libtools_a_SOURCES =
-internals = libtools.a libengine.la $(JANSSON_LIBS) $(LIBDW_LIBS)
+internals = libtools.a libengine.la $(JANSSON_LIBS) $(LIBDW_LIBS) $(ARCHIVE_LIBS)
 
 bin_PROGRAMS = cachesim
 cachesim_SOURCES = \
@@ -166,7 +166,7 @@ prefetcher_table.c: build-aux/table Makefile
 CLEANFILES = $(nodist_libengine_la_SOURCES) $(nodist_libtools_a_SOURCES)
 EXTRA_DIST = build-aux/embed build-aux/table sim/cachesim.map tools/cachesim/completion.bash \
 	tools/run tools/check tools/scripts tests/cli/lib.bash tests/cli/cuda.bash tests/grade/lib.bash $(cli_tests) \
-	tests/cli/timed_bus.awk tests/fixtures tests/programs docs
+	tests/grade/class.bash tests/cli/timed_bus.awk tests/fixtures tests/programs docs
 dist-hook:
 	(cd $(srcdir) && find sim tools tests -name node_modules -prune -o -name '*.h' -print | \
 		tar -cf - -T -) | (cd $(distdir) && chmod -R u+w . && tar -xf -)

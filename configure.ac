@@ -55,6 +55,27 @@ CS_OPTIONAL([zstd], [HAVE_ZSTD], [zstd.h], [zstd], [ZSTD_decompressStream], [.zs
 CS_OPTIONAL([lzma], [HAVE_LZMA], [lzma.h], [lzma], [lzma_stream_decoder], [.xz traces])
 CS_OPTIONAL([bzip2], [HAVE_BZIP2], [bzlib.h], [bz2], [BZ2_bzDecompress], [.bz2 traces])
 AC_SUBST([CODEC_LIBS])
+
+dnl It is loaded when it is needed. A static program links the few parts that read zip and tar, which
+dnl need less than pkg-config lists.
+AC_ARG_WITH([libarchive],
+  [AS_HELP_STRING([--without-libarchive], [do not open students' zip and tar archives])])
+have_libarchive=no
+given_libs=$LIBS
+AS_IF([test "$with_libarchive" != no], [AC_CHECK_HEADER([archive.h],
+  [AS_IF([test "$enable_standalone" = yes],
+     [AC_CHECK_LIB([archive], [archive_read_support_format_zip_seekable],
+        [have_libarchive=yes ARCHIVE_LIBS="-larchive -lnettle -llzma -lzstd -lbz2 -lz"
+         AC_DEFINE([LINK_LIBARCHIVE], [1], [Link libarchive, and do not load it.])],
+        [], [-lnettle -llzma -lzstd -lbz2 -lz])],
+     [LIBS=
+      AC_SEARCH_LIBS([dlopen], [dl], [have_libarchive=yes ARCHIVE_LIBS=$LIBS])])])])
+LIBS=$given_libs
+AS_IF([test "$have_libarchive" = yes],
+  [AC_DEFINE([HAVE_LIBARCHIVE], [1], [Open students' archives.])],
+  [test "$with_libarchive" = yes],
+  [AC_MSG_ERROR([libarchive was asked for, but is missing; on Debian, install libarchive-dev])])
+AC_SUBST([ARCHIVE_LIBS])
 LDFLAGS=$given_flags
 
 AC_ARG_ENABLE([recorder], [AS_HELP_STRING([--disable-recorder], [leave out record and cc])])

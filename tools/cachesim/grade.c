@@ -6,9 +6,11 @@
 #include "cli/console.h"
 #include "cli/outputs.h"
 #include "grade/assignment_warnings.h"
-#include "grade/class/gradebook.h"
+#include "grade/class/class.h"
+#include "grade/class/import_files.h"
 #include "grade/platforms/gradescope_bundle.h"
 #include "grade/platforms/identity.h"
+#include "grade/platforms/results.h"
 #include "grade/sandbox/hidden_paths.h"
 #include "grade/tasks/trace_coverage.h"
 
@@ -18,8 +20,9 @@ static const cli_option grade_options[] = {
     {"output", 'o', "FILE", "write here, not to standard output"},
     {"strict", 0, NULL, "exit with 1 unless the marks are full"},
     {"student", 0, "ID", "whose submission it is, for questions that are drawn"},
-    {"class", 0, "FOLDER", "mark each submission in it, into a CSV gradebook"},
+    {"class", 0, "FOLDER", "mark each submission in it, or in a zip, into a CSV gradebook"},
     {"roster", 0, "FILE", "with --class: the students, with their names"},
+    {"gradebook", 0, "canvas|moodle|brightspace", "with --roster: write the file that it imports"},
     {"feedback", 0, "FOLDER", "with --class: write each student's report here"},
     {"jobs", 'j', "N", "with --class: how many at a time (default: one a processor)"},
     {"bundle", 0, "gradescope", "write the zip to upload (default: autograder.zip)"},
@@ -41,6 +44,7 @@ static bool check_usage(const cli_args *args, mode chosen, cs_error *error) {
                  {"platform", ONE, "one submission"},
                  {"student", ONE, "one submission"},
                  {"roster", CLASS, "--class"},
+                 {"gradebook", CLASS, "--class"},
                  {"feedback", CLASS, "--class"},
                  {"jobs", CLASS, "--class"}};
     if (args->operand_count != (chosen == ONE ? 2 : 1)) {
@@ -52,7 +56,11 @@ static bool check_usage(const cli_args *args, mode chosen, cs_error *error) {
             return CS_FAIL(error, "--%s needs %s", rules[i].option, rules[i].need);
         }
     }
+    if (cli_has(args, "gradebook") && !cli_has(args, "roster")) {
+        return CS_FAIL(error, "--gradebook needs --roster; export one from the same system");
+    }
     return cli_exclude(args, "class", "bundle", error) &&
+           cli_exclude(args, "json", "gradebook", error) &&
            cli_exclude(args, "json", "platform", error);
 }
 
@@ -157,15 +165,18 @@ static bool review_aside(session *job, cs_error *error) {
 static bool mark_class(session *job, cs_error *error) {
     const cli_args *args = job->args;
     grade_roster roster = {0};
+    const char *roster_path = cli_value(args, "roster");
     uint64_t jobs = cs_default_jobs();
-    bool ok = cli_count(args, "jobs", 1, CS_MAX_JOBS, &jobs, error) &&
-              (!cli_has(args, "roster") ||
-               grade_read_roster(cli_value(args, "roster"), &roster, error)) &&
-              review_aside(job, error) &&
-              grade_mark_class(&(grade_class){job->assignment, &job->hidden,
-                                              cli_value(args, "class"), cli_value(args, "feedback"),
-                                              &roster, jobs, cli_has(args, "json")},
-                               &job->report, &job->is_full, error);
+    int system = -1;
+    bool ok =
+        cli_count(args, "jobs", 1, CS_MAX_JOBS, &jobs, error) &&
+        cli_choice(args, "gradebook", grade_import_names, &system, error) &&
+        (!roster_path || grade_read_roster(roster_path, &roster, error)) &&
+        grade_check_import(system, &roster, roster_path, error) && review_aside(job, error) &&
+        grade_mark_class(&(grade_class){job->assignment, &job->hidden, cli_value(args, "class"),
+                                        job->output, cli_value(args, "feedback"), &roster, jobs,
+                                        cli_has(args, "json"), system},
+                         &job->report, &job->is_full, error);
     grade_roster_free(&roster);
     return ok;
 }
@@ -236,7 +247,7 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
                : chosen == CLASS  ? mark_class
                : chosen == BUNDLE ? make_bundle
                                   : describe)(&job, error);
-    if (ok && chosen != BUNDLE && output) {
+    if (ok && chosen & (ONE | REVIEW) && output) {
         ok = cli_write_file(output, &job.report, error);
         cs_text_free(&job.report);
     }
@@ -250,10 +261,12 @@ const cli_command cli_grade_command = {
     .name = "grade",
     .usage = "grade [OPTION...] ASSIGNMENT [SUBMISSION | --class FOLDER | --bundle gradescope]",
     .summary = "Mark answers, simulators and kernels; alone, check the assignment",
-    .examples = "  cachesim grade lab/assignment.yaml\n"
-                "  cachesim grade lab/assignment.yaml submissions/ada\n"
-                "  cachesim grade lab/assignment.yaml --class submissions -o marks.csv\n"
-                "  cachesim grade lab/assignment.yaml --bundle gradescope\n",
+    .examples =
+        "  cachesim grade lab/assignment.yaml\n"
+        "  cachesim grade lab/assignment.yaml submissions/ada\n"
+        "  cachesim grade lab/assignment.yaml --class submissions -o marks.csv\n"
+        "  cachesim grade lab --class submissions.zip --roster class.csv --gradebook canvas\n"
+        "  cachesim grade lab/assignment.yaml --bundle gradescope\n",
     .options = {grade_options},
     .run = run,
 };

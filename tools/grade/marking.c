@@ -8,25 +8,48 @@
 
 enum { MOST_FEEDBACK_BYTES = 400000 };
 
-void grade_report(grade_attempt *attempt, const char *format, ...) {
-    if (attempt->file_notes) {
-        va_list arguments;
-        va_start(arguments, format);
-        cs_text_vprintf(attempt->file_notes, format, arguments);
-        va_end(arguments);
-        cs_text_add(attempt->file_notes, "\n");
+/* Tasks share a submission, and would each say the same of it. */
+static void add_once(cs_text *lines, const char *note) {
+    CS_EACH_LINE (line, cs_text_string(lines)) {
+        if (cs_span_length(line) == strlen(note) && cs_starts_with(line.at, note)) {
+            return;
+        }
     }
+    cs_text_printf(lines, "%s\n", note);
+}
+
+void grade_report(grade_attempt *attempt, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (attempt->file_notes) {
+        add_once(attempt->file_notes, cs_string_vof(format, arguments).text);
+    }
+    va_end(arguments);
+}
+
+void grade_report_match(grade_attempt *attempt, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (attempt->matches) {
+        add_once(attempt->matches, cs_string_vof(format, arguments).text);
+    }
+    va_end(arguments);
 }
 
 static bool begin(grade_attempt *attempt, cs_error *error) {
     const grade_kind *kind = attempt->task->kind;
     grade_find_files(attempt);
+    if (attempt->is_withheld && attempt->listing->failure.code) {
+        *error = attempt->listing->failure;
+        return false;
+    }
     return (!kind->check_tools || kind->check_tools(attempt->task, error)) &&
            (attempt->obstacle.length || kind->begin(attempt, error));
 }
 
 void grade_end_attempt(grade_attempt *attempt) {
-    cs_words_free(&attempt->found);
+    free(attempt->found.items);
+    grade_file_listing_free(&attempt->own_listing);
     grade_sandbox_close(&attempt->sandbox);
     grade_answers_free(&attempt->answers);
     cs_text_free(&attempt->obstacle);
@@ -155,26 +178,39 @@ static void add_up(grade_results *results) {
         clean(&mark->feedback, MOST_FEEDBACK_BYTES / count);
     }
     clean(&results->file_notes, MOST_FEEDBACK_BYTES / GRADE_MOST_TASKS);
+    clean(&results->matches, MOST_FEEDBACK_BYTES / GRADE_MOST_TASKS);
     cs_text remarks = {.failed = results->remarks.failed};
-    cs_text_printf(&remarks, "%s%s", cs_text_string(&results->file_notes),
-                   cs_text_string(&results->remarks));
+    cs_text_printf(&remarks, "%s%s%s", cs_text_string(&results->matches),
+                   cs_text_string(&results->file_notes), cs_text_string(&results->remarks));
     cs_text_free(&results->remarks);
     results->remarks = remarks;
     clean(&results->remarks, MOST_FEEDBACK_BYTES / GRADE_MOST_TASKS);
 }
 
+static const grade_mark *marks_of(const grade_results *results, const grade_task *task) {
+    return results->marks + (task->tests - results->assignment->tests);
+}
+
+static bool is_full(const grade_results *results, const grade_task *task) {
+    bool is_full = true;
+    for (size_t i = 0; i < task->test_count; i++) {
+        is_full &= marks_of(results, task)[i].share >= 1;
+    }
+    return is_full;
+}
+
 /* Hidden cases run last of all, so that a program cannot keep one and print it later. */
-bool grade_mark_submission(const grade_assignment *assignment, const grade_submission *submission,
-                           grade_results *results, cs_error *error) {
+static bool mark_listed(const grade_assignment *assignment, const grade_submission *submission,
+                        grade_results *results, cs_error *error) {
     grade_attempt *attempts = calloc(assignment->task_count, sizeof *attempts);
     double deadline = submission->seconds > 0 ? cs_host_seconds() + submission->seconds : 0;
     bool ok = attempts || CS_OUT_OF_MEMORY(error);
     results->assignment = assignment;
     for (size_t i = 0; ok && i < assignment->task_count; i++) {
-        attempts[i] =
-            (grade_attempt){&assignment->tasks[i], submission, .remarks = &results->remarks,
-                            .file_notes = &results->file_notes,
-                            .sandbox.deadline = deadline > 0 ? &deadline : NULL};
+        attempts[i] = (grade_attempt){
+            &assignment->tasks[i],        submission,
+            .remarks = &results->remarks, .file_notes = &results->file_notes,
+            .matches = &results->matches, .sandbox.deadline = deadline > 0 ? &deadline : NULL};
         ok = begin(&attempts[i], error);
     }
     for (unsigned hidden = 0; hidden < 2; hidden++) {
@@ -186,6 +222,9 @@ bool grade_mark_submission(const grade_assignment *assignment, const grade_submi
     }
     for (size_t i = 0; attempts && i < assignment->task_count; i++) {
         results->is_gradable |= !attempts[i].obstacle.length;
+        results->is_withheld[i] =
+            attempts[i].is_withheld ||
+            (submission->listing->is_incomplete && !is_full(results, &assignment->tasks[i]));
         remark_on_strays(&attempts[i]);
         grade_end_attempt(&attempts[i]);
     }
@@ -194,19 +233,32 @@ bool grade_mark_submission(const grade_assignment *assignment, const grade_submi
     return ok && clear_suspicion(results, submission, error);
 }
 
+bool grade_mark_submission(const grade_assignment *assignment, const grade_submission *submission,
+                           grade_results *results, cs_error *error) {
+    grade_file_listing listing = {assignment};
+    grade_submission listed = *submission;
+    if (!listed.listing) {
+        grade_list_path(&listing, submission->path);
+        listed.listing = &listing;
+    }
+    bool ok = mark_listed(assignment, &listed, results, error);
+    grade_file_listing_free(&listing);
+    return ok;
+}
+
 void grade_results_free(grade_results *results) {
     for (size_t i = 0; i < GRADE_MOST_TESTS; i++) {
         cs_text_free(&results->marks[i].feedback);
     }
     cs_text_free(&results->remarks);
     cs_text_free(&results->file_notes);
+    cs_text_free(&results->matches);
 }
 
 double grade_task_score(const grade_results *results, const grade_task *task) {
-    const grade_mark *marks = results->marks + (task->tests - results->assignment->tests);
     double score = 0;
     for (size_t i = 0; i < task->test_count; i++) {
-        score += marks[i].score;
+        score += marks_of(results, task)[i].score;
     }
     return score;
 }

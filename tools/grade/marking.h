@@ -1,7 +1,8 @@
 /* Marking one submission. */
 #pragma once
 
-#include "grade/assignment.h"
+#include "base/span.h"
+#include "grade/class/listing.h"
 #include "grade/quiz/answer_sheet.h"
 
 enum { GRADE_MOST_LISTED = 10 };
@@ -9,12 +10,13 @@ enum { GRADE_MOST_LISTED = 10 };
 typedef cs_random grade_stamp;
 
 typedef struct {
-    const char *path;    /* a folder, or the one file that is asked for; it may be missing */
+    const char *path;    /* a folder, an archive, or the one file asked for; it may be missing */
     cs_words identities; /* the ids that its student is known by, the usual one first */
     const grade_hidden_paths *hidden;
     double seconds;  /* for all of it; 0 for no limit */
     bool is_watched; /* the student may see our errors */
     bool wants_feedback;
+    const grade_file_listing *listing; /* or NULL for that of the path */
 } grade_submission;
 
 struct grade_mark {
@@ -35,18 +37,22 @@ typedef struct {
     bool is_full;
     bool is_gradable; /* some task was there, and could be built */
     cs_text remarks;
-    cs_text file_notes; /* missing or misnamed files, for the lecturer: a line each */
+    cs_text file_notes;                 /* what a person should look into: a line each */
+    cs_text matches;                    /* how files were found, where that leaves no doubt */
+    bool is_withheld[GRADE_MOST_TASKS]; /* the task's score may not be the student's doing */
 } grade_results;
 
 /* One task of a submission, while it is being marked. */
 struct grade_attempt {
     const grade_task *task;
     const grade_submission *submission;
-    grade_path folder;
-    cs_words found;   /* the folder's name for each of the task's files */
-    cs_text obstacle; /* why none of its tests can be marked */
-    bool is_suspect, is_explained;
-    cs_text *remarks, *file_notes; /* the second may be NULL */
+    const grade_file_listing *listing;
+    grade_file_listing own_listing;            /* if the submission has none */
+    cs_span folder;                            /* of the work, in the listing */
+    CS_ARRAY(const grade_listed_file *) found; /* for each of the task's files */
+    cs_text obstacle;                          /* why none of its tests can be marked */
+    bool is_suspect, is_explained, is_withheld;
+    cs_text *remarks, *file_notes, *matches; /* the last two may be NULL */
     grade_answers answers;
     const char *student;
     bool is_anothers, has_answer; /* the sheet */
@@ -66,7 +72,10 @@ bool grade_try_solution(const grade_assignment *assignment, const grade_hidden_p
 
 double grade_task_score(const grade_results *results, const grade_task *task);
 
-/* Tells the lecturer, and the student, of a missing or misnamed file. */
+/* Tells the student, and the lecturer, of something that a person should look into. */
 void grade_report(grade_attempt *attempt, const char *format, ...) CS_PRINTF(2, 3);
+
+/* The same for what is routine, such as a file that was found in an archive. */
+void grade_report_match(grade_attempt *attempt, const char *format, ...) CS_PRINTF(2, 3);
 
 void grade_end_attempt(grade_attempt *attempt);

@@ -3,7 +3,6 @@
 #include "grade/class/submissions.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 
 enum { MOST_FILES = 1000, MOST_BYTES = 32 << 20 };
 
@@ -13,9 +12,10 @@ typedef struct {
     bool is_our_fault;
 } copying;
 
-static bool copy_in(copying *job, const char *path, const char *name, cs_error *error) {
+static bool copy_in(copying *job, const grade_listed_file *file, const char *name,
+                    cs_error *error) {
     cs_auto_text contents = {0};
-    bool ok = cs_text_read_file(&contents, path, MOST_BYTES, error);
+    bool ok = grade_read_handed_in(job->attempt, file, MOST_BYTES, &contents, error);
     job->bytes += contents.length;
     if (ok && (++job->files > MOST_FILES || job->bytes > MOST_BYTES)) {
         ok = CS_FAIL(error, "there are more than the limit of 1,000 files or 32 MiB");
@@ -27,46 +27,43 @@ static bool copy_in(copying *job, const char *path, const char *name, cs_error *
     return ok;
 }
 
-/* What is there already is the lecturer's, or was asked for. Some platforms put the assignment
- * within the submission. */
-static bool copy_if_allowed(void *context, const char *path, const char *name,
-                            const struct stat *status, cs_error *error) {
-    (void)status;
-    copying *job = context;
-    const cs_words *patterns = &job->attempt->task->also;
-    bool is_allowed = false;
-    for (size_t i = 0; i < patterns->count; i++) {
-        is_allowed |= fnmatch(patterns->words[i], name, 0) == 0;
+/* What is there already is the lecturer's, or was asked for. */
+static bool copy_if_allowed(copying *job, const grade_listed_file *file, cs_error *error) {
+    const grade_attempt *attempt = job->attempt;
+    const char *name = grade_name_as_extra(attempt->task, attempt->folder, file);
+    for (size_t i = 0; i < attempt->found.count; i++) {
+        name = attempt->found.items[i] == file ? NULL : name;
     }
-    is_allowed &= !cs_words_have(&job->attempt->found, name);
-    const char *keys = job->attempt->task->assignment->folder.text;
-    bool is_key =
-        is_allowed && grade_lies_in(path, keys) && !grade_lies_in(job->attempt->folder.text, keys);
-    return !is_allowed || is_key ||
-           access(grade_join(job->attempt->sandbox.work.text, name).text, F_OK) == 0 ||
-           copy_in(job, path, name, error);
+    return !name || access(grade_join(attempt->sandbox.work.text, name).text, F_OK) == 0 ||
+           copy_in(job, file, name, error);
+}
+
+static bool provide(grade_attempt *attempt, const char *name, cs_error *error) {
+    cs_auto_text contents = {0};
+    return cs_text_read_file(&contents,
+                             grade_join(attempt->task->assignment->folder.text, name).text,
+                             MOST_BYTES, error) &&
+           grade_sandbox_put(&attempt->sandbox, name, &contents, error);
 }
 
 bool grade_copy_files(grade_attempt *attempt, cs_error *error) {
     const grade_task *task = attempt->task;
-    copying job = {attempt};
-    bool ok = true;
     for (size_t i = 0; i < task->provided.count; i++) {
-        const char *name = task->provided.words[i];
-        if (!copy_in(&job, grade_join(task->assignment->folder.text, name).text, name, error)) {
+        if (!provide(attempt, task->provided.words[i], error)) {
             return false;
         }
     }
-    job = (copying){attempt};
+    copying job = {attempt};
+    bool ok = true;
     for (size_t i = 0; ok && i < task->files.count; i++) {
-        const char *name = task->files.words[i];
-        ok = copy_in(&job, grade_handed_in(attempt, name).text, name, error);
+        ok = copy_in(&job, attempt->found.items[i], task->files.words[i], error);
     }
-    if (ok && task->also.count && grade_is_folder(attempt->folder.text)) {
-        ok = grade_walk(attempt->folder.text, copy_if_allowed, &job, error);
+    for (size_t i = 0; ok && i < attempt->listing->files.count; i++) {
+        ok = copy_if_allowed(&job, &attempt->listing->files.items[i], error);
     }
-    if (!ok) {
+    if (!ok && !job.is_our_fault) {
         cs_text_printf(&attempt->obstacle, "The submission cannot be used: %s\n", error->message);
+        grade_report(attempt, "%s", error->message);
     }
     return !job.is_our_fault;
 }

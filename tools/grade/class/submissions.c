@@ -1,210 +1,337 @@
 #include "grade/class/submissions.h"
 
 #include "base/file.h"
+#include "grade/class/file_names.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <strings.h>
+enum { MOST_FOLDERS = 100 };
 
-static bool is_lone_file(const grade_attempt *attempt) {
-    struct stat status;
-    return attempt->task->files.count == 1 && lstat(attempt->folder.text, &status) == 0 &&
-           S_ISREG(status.st_mode);
+typedef enum { UNLIKE, ANY_TEXT, LIKE, RENAMED, EXACT } likeness;
+
+/* A folder that may be the work's. */
+typedef struct {
+    cs_span name; /* with its slash; empty for the top */
+    const grade_listed_file *sample;
+    uint64_t rank; /* by how many of the files it has, and then by how well they are named */
+    int64_t time;
+} candidate;
+
+typedef struct {
+    grade_attempt *attempt;
+    const grade_listed_file *files, *end;
+    likeness least;
+    candidate folders[MOST_FOLDERS];
+    size_t count;
+} search;
+
+/* A folder's best for one of the task's files, and another that a person should know of. */
+typedef struct {
+    const grade_listed_file *file, *rival;
+    likeness likeness;
+    bool is_tied;
+} choice;
+
+/* Its name from the folder on, or NULL if it lies elsewhere. */
+static const char *name_in(cs_span folder, const grade_listed_file *file) {
+    size_t length = cs_span_length(folder);
+    return strncmp(file->name, folder.at, length) == 0 ? file->name + length : NULL;
 }
 
-grade_path grade_handed_in(const grade_attempt *attempt, const char *name) {
-    for (size_t i = 0; i < attempt->found.count; i++) {
-        if (strcmp(attempt->task->files.words[i], name) == 0) {
-            return grade_join(attempt->folder.text, attempt->found.words[i]);
+const char *grade_name_as_extra(const grade_task *task, cs_span folder,
+                                const grade_listed_file *file) {
+    const char *name = file->packed <= cs_span_length(folder) ? name_in(folder, file) : NULL;
+    return name && grade_is_allowed(task, name) ? name : NULL;
+}
+
+static likeness likeness_of_names(const grade_task *task, const grade_listed_file *file,
+                                  const char *wanted) {
+    const char *name = cs_base_name(file->name);
+    const char *base = cs_base_name(wanted);
+    bool is_only_file = task->files.count == 1;
+    bool is_of_its_type = file->is_loose && grade_has_same_ending(name, base);
+    if (file->is_archive && !grade_is_archive_name(base)) {
+        return UNLIKE;
+    }
+    if ((base == wanted && grade_is_copy_name(name, base)) ||
+        (is_only_file && (file->is_alone || (file->is_nameless && is_of_its_type)))) {
+        return RENAMED;
+    }
+    if (grade_is_like(name, base) || grade_is_copy_name(name, base) ||
+        (is_only_file && is_of_its_type)) {
+        return LIKE;
+    }
+    return !task->kind->runs_code && task->assignment->task_count == 1 && grade_is_text_name(name)
+               ? ANY_TEXT
+               : UNLIKE;
+}
+
+/* A file that has another part to play is like nothing else. `name` is from the folder on. */
+static likeness likeness_of(const search *job, const grade_listed_file *file, const char *name,
+                            size_t index) {
+    const grade_task *task = job->attempt->task;
+    if (strcmp(name, task->files.words[index]) == 0) {
+        return EXACT;
+    }
+    likeness own =
+        strchr(name, '/') ? UNLIKE : likeness_of_names(task, file, task->files.words[index]);
+    if (own < job->least || grade_is_named(task->assignment, name) ||
+        (file->path && cs_is_same_file(file->path, task->assignment->path))) {
+        return UNLIKE;
+    }
+    for (size_t i = 0; i < task->files.count; i++) {
+        likeness other = likeness_of_names(task, file, task->files.words[i]);
+        if (other > own || (other == own && i < index)) {
+            return UNLIKE;
         }
     }
-    return attempt->folder;
+    return own;
 }
 
-/* Students often zip the folder, and not its files. `names` gets what the last folder has. */
-static void find_folder(grade_attempt *attempt, cs_words *names) {
-    cs_error ignored;
-    attempt->folder = grade_join("", attempt->submission->path);
-    for (unsigned depth = 0; grade_list(attempt->folder.text, names, &ignored); depth++) {
-        struct stat status;
-        grade_path inner = grade_join(attempt->folder.text, names->count ? names->words[0] : "");
-        if (names->count != 1 || depth == GRADE_MOST_DEPTH || lstat(inner.text, &status) != 0 ||
-            !S_ISDIR(status.st_mode) ||
-            grade_has_file(attempt->folder.text, attempt->task->files.words[0])) {
+/* Beside csim.c, a csim-test.c is no second version, but beside answers.txt, my-answers.txt is. */
+static bool is_rival(const search *job, const choice *best, const grade_listed_file *file,
+                     likeness own, const char *wanted) {
+    bool is_near = own >= RENAMED || (!job->attempt->task->kind->runs_code &&
+                                      grade_is_like(cs_base_name(file->name), wanted));
+    return own != UNLIKE && file != best->file && file->time >= best->file->time &&
+           (own == best->likeness || is_near || file->time > best->file->time) &&
+           grade_checksum(file) != grade_checksum(best->file);
+}
+
+static choice choose(const search *job, cs_span folder, size_t index) {
+    choice best = {0};
+    for (const grade_listed_file *file = job->files; file < job->end; file++) {
+        const char *name = name_in(folder, file);
+        likeness own = name ? likeness_of(job, file, name, index) : UNLIKE;
+        if (own > best.likeness ||
+            (best.file && own == best.likeness && file->time > best.file->time)) {
+            best = (choice){file, .likeness = own};
+        }
+    }
+    return best;
+}
+
+static void find_rival(const search *job, cs_span folder, size_t index, choice *best) {
+    for (const grade_listed_file *file = job->files;
+         best->file && !best->is_tied && file < job->end; file++) {
+        const char *name = name_in(folder, file);
+        likeness own = name ? likeness_of(job, file, name, index) : UNLIKE;
+        if (is_rival(job, best, file, own, job->attempt->task->files.words[index])) {
+            best->rival = file;
+            best->is_tied = own == best->likeness;
+        }
+    }
+}
+
+static void add_candidate(search *job, cs_span name) {
+    const cs_words *wanted = &job->attempt->task->files;
+    for (size_t i = 0; i < job->count; i++) {
+        if (cs_span_length(job->folders[i].name) == cs_span_length(name) &&
+            memcmp(job->folders[i].name.at, name.at, cs_span_length(name)) == 0) {
             return;
         }
-        attempt->folder = inner;
-        cs_words_free(names);
     }
-}
-
-/* Whether the text has these bytes, in any case, with no letter or digit on either side. */
-static bool has_piece(const char *text, const char *piece, size_t length) {
-    for (const char *at = text; length && *at; at++) {
-        if ((at == text || !isalnum((unsigned char)at[-1])) &&
-            strncasecmp(at, piece, length) == 0 && !isalnum((unsigned char)at[length])) {
-            return true;
+    candidate folder = {name};
+    for (size_t i = 0; i < wanted->count; i++) {
+        choice best = choose(job, name, i);
+        if (best.file) {
+            folder.sample = folder.sample ? folder.sample : best.file;
+            folder.rank += wanted->count + 1 + (best.likeness >= RENAMED);
+            folder.time = best.file->time > folder.time ? best.file->time : folder.time;
         }
     }
-    return false;
+    job->folders[job->count++] = folder;
 }
 
-/* Answers.txt, answers (1).txt and answers.txt.txt are like answers.txt; x.h is unlike x.c. */
-static bool is_like(const char *name, const char *wanted) {
-    const char *dot = strrchr(wanted, '.');
-    if (!dot) {
-        return strcasecmp(name, wanted) == 0;
-    }
-    const char *ending = strchr(name, '.');
-    return ending && has_piece(name, wanted, (size_t)(dot - wanted)) &&
-           has_piece(ending, dot + 1, strlen(dot + 1));
-}
-
-static bool is_text_name(const char *name) {
-    const char *dot = strrchr(name, '.');
-    return !dot || cs_word_index(dot, (const char *const[]){".txt", ".text", ".md", NULL}) >= 0;
-}
-
-/* Whether it is a plain file that has no other part to play. */
-static bool is_spare(const grade_attempt *attempt, const char *name) {
-    const grade_assignment *assignment = attempt->task->assignment;
-    bool is_taken = cs_words_have(&attempt->found, name);
-    for (const grade_task *task = assignment->tasks;
-         task < assignment->tasks + assignment->task_count; task++) {
-        is_taken |= cs_words_have(&task->files, name) || cs_words_have(&task->provided, name);
-    }
-    return !is_taken && grade_has_file(attempt->folder.text, name) &&
-           !cs_is_same_file(grade_join(attempt->folder.text, name).text, assignment->path);
-}
-
-/* How many spare files could be the wanted one. `last` gets the last of them. */
-static size_t count_likely(const grade_attempt *attempt, const cs_words *names, const char *wanted,
-                           bool takes_any_text, const char **last) {
-    size_t count = 0;
-    for (size_t i = 0; i < names->count; i++) {
-        const char *name = names->words[i];
-        if ((takes_any_text ? is_text_name(name) : is_like(name, wanted)) &&
-            is_spare(attempt, name)) {
-            *last = name;
-            count++;
+static void find_candidates(search *job) {
+    const cs_words *wanted = &job->attempt->task->files;
+    for (const grade_listed_file *file = job->files; file < job->end; file++) {
+        for (size_t i = 0; i < wanted->count && job->count < MOST_FOLDERS; i++) {
+            const char *name = cs_base_name(file->name);
+            if (cs_ends_with(file->name, wanted->words[i])) {
+                const char *tail = strchr(file->name, '\0') - strlen(wanted->words[i]);
+                name = tail == file->name || tail[-1] == '/' ? tail : name;
+            }
+            if (likeness_of(job, file, name, i) != UNLIKE) {
+                add_candidate(job, (cs_span){file->name, name});
+            }
         }
     }
-    return count;
 }
 
-static void find_file(grade_attempt *attempt, const cs_words *names, const char *wanted) {
-    const grade_task *task = attempt->task;
-    bool is_sheet = !task->kind->runs_code;
-    bool is_there = grade_has_file(attempt->folder.text, wanted);
-    const char *other = "";
-    size_t count = count_likely(attempt, names, wanted, false, &other);
-    if (!is_there && !count && is_sheet && task->assignment->task_count == 1) {
-        count = count_likely(attempt, names, wanted, true, &other);
+static bool encloses(const candidate *outer, const candidate *inner) {
+    return cs_span_length(outer->name) < cs_span_length(inner->name) &&
+           name_in(outer->name, inner->sample);
+}
+
+/* Of all that would be marked, but for what lies in another candidate. */
+static uint64_t checksum_of(const search *job, const candidate *folder) {
+    const grade_task *task = job->attempt->task;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < task->files.count; i++) {
+        const grade_listed_file *file = choose(job, folder->name, i).file;
+        sum += file ? grade_checksum(file) * (2 * i + 1) : 0;
     }
-    if (is_there && count && is_sheet) {
-        grade_report(attempt, "%s was marked, and '%s' was not", wanted,
-                     cs_excerpt_string(other).text);
-    } else if (!is_there && count == 1) {
-        grade_report(attempt, "'%s' was taken for %s", cs_excerpt_string(other).text, wanted);
-    } else if (!is_there) {
+    for (const grade_listed_file *file = job->files; file < job->end; file++) {
+        const char *name = grade_name_as_extra(task, folder->name, file);
+        for (size_t i = 0; name && i < job->count; i++) {
+            const candidate *other = &job->folders[i];
+            name = encloses(folder, other) && name_in(other->name, file) ? NULL : name;
+        }
+        if (name && !file->is_archive && !grade_is_named(task->assignment, name)) {
+            sum += cs_hash(grade_checksum(file) ^ GRADE_SEED(name).state);
+        }
+    }
+    return sum;
+}
+
+static void report_tie(grade_attempt *attempt, const char *wanted, const grade_listed_file *one,
+                       const grade_listed_file *other) {
+    cs_string tie =
+        cs_string_of("%s could be '%s' or '%s', which differ", wanted,
+                     cs_excerpt_string(one->name).text, cs_excerpt_string(other->name).text);
+    cs_text_printf(&attempt->obstacle, "%s; hand in only one.\n", tie.text);
+    grade_report(attempt, "%s", tie.text);
+    attempt->is_withheld = true;
+}
+
+static void report_rival(grade_attempt *attempt, const grade_listed_file *marked,
+                         const grade_listed_file *other) {
+    grade_report(attempt, "%s was marked, and '%s' was not", cs_excerpt_string(marked->name).text,
+                 cs_excerpt_string(other->name).text);
+}
+
+/* Work that has a second version within it, such as old/, is where it was asked to be. Between two
+ * that lie side by side, only the time of their upload can decide. */
+static void weigh_against(const search *job, const candidate *best, const candidate *other) {
+    grade_attempt *attempt = job->attempt;
+    if (other->time < best->time) {
+        grade_report_match(attempt, "the latest upload was marked");
+    } else if (other->rank == best->rank && (!encloses(best, other) || best->sample->is_nameless)) {
+        report_tie(attempt, attempt->task->files.words[0], best->sample, other->sample);
+    } else if (other->rank == best->rank || other->time > best->time ||
+               !attempt->task->kind->runs_code) {
+        report_rival(attempt, best->sample, other->sample);
+    }
+}
+
+/* Empty if no folder has any of the files. */
+static cs_span find_folder(search *job) {
+    job->least = LIKE;
+    find_candidates(job);
+    if (!job->count) {
+        job->least = ANY_TEXT;
+        find_candidates(job);
+    }
+    const candidate *best = job->folders;
+    for (const candidate *other = best; other < job->folders + job->count; other++) {
+        if (other->rank > best->rank || (other->rank == best->rank && other->time > best->time)) {
+            best = other;
+        }
+    }
+    uint64_t checksum = job->count > 1 ? checksum_of(job, best) : 0;
+    for (size_t i = 0; i < job->count && !job->attempt->is_withheld; i++) {
+        const candidate *other = &job->folders[i];
+        if (other != best && checksum_of(job, other) != checksum) {
+            weigh_against(job, best, other);
+        }
+    }
+    return job->count ? best->name : cs_span_of("");
+}
+
+static void report_choice(grade_attempt *attempt, const choice *best, const char *wanted) {
+    const grade_listed_file *file = best->file;
+    cs_string name = cs_excerpt_string(file->name);
+    if (best->rival) {
+        report_rival(attempt, file, best->rival);
+    }
+    if (file->is_alone && grade_is_document_name(file->name)) {
+        grade_report(attempt, "there is only '%s' for %s", name.text, wanted);
+    } else if (strcmp(file->name, wanted) != 0 && !(file->is_nameless && file->is_alone)) {
+        grade_report_match(attempt, "'%s' was taken for %s", name.text, wanted);
+    }
+}
+
+/* False if it is missing. */
+static bool find_file(const search *job, size_t index) {
+    grade_attempt *attempt = job->attempt;
+    const char *wanted = attempt->task->files.words[index];
+    choice best = choose(job, attempt->folder, index);
+    find_rival(job, attempt->folder, index, &best);
+    if (!best.file) {
         cs_text_printf(&attempt->obstacle, "%s is missing, or is not a plain file.\n", wanted);
-        grade_report(attempt, "%s is missing%s", wanted,
-                     count ? ", and several files could be it" : "");
+        grade_report(attempt, "%s is missing", wanted);
+    } else if (best.is_tied) {
+        report_tie(attempt, wanted, best.file, best.rival);
+    } else if (!best.file->path ||
+               !CS_APPEND(attempt->found.items, attempt->found.count, best.file)) {
+        cs_text_printf(&attempt->obstacle, "%s cannot be used; see the remarks.\n", wanted);
+        attempt->is_withheld = true;
+    } else {
+        report_choice(attempt, &best, wanted);
     }
-    cs_words_add(&attempt->found, !is_there && count == 1 ? other : wanted);
+    return best.file;
+}
+
+static void add_names(cs_text *out, const char *before, const cs_words *names) {
+    for (size_t i = 0; i < names->count; i++) {
+        cs_text_printf(out, "%s'%s'", i ? ", " : before, cs_excerpt_string(names->words[i]).text);
+    }
+}
+
+static void say_where_we_looked(grade_attempt *attempt) {
+    const grade_file_listing *listing = attempt->listing;
+    size_t count = listing->files.count;
+    cs_auto_text files = {0};
+    cs_auto_text places = {0};
+    for (size_t i = 0; i < count && i < GRADE_MOST_LISTED; i++) {
+        cs_text_printf(&files, " %s", cs_excerpt_string(listing->files.items[i].name).text);
+    }
+    cs_text_add(&files, !count ? " nothing" : count > GRADE_MOST_LISTED ? " ..." : "");
+    cs_text_printf(&attempt->obstacle, "The submission has%s%s\n", count ? ":" : "", files.bytes);
+    add_names(&places, "looked all through ", &listing->places);
+    add_names(&places, " but for ", &listing->passed);
+    if (places.length) {
+        grade_report(attempt, "%s, and found%s", places.bytes, cs_text_string(&files));
+    }
 }
 
 void grade_find_files(grade_attempt *attempt) {
-    const cs_words *files = &attempt->task->files;
-    cs_auto_words names = {0};
-    find_folder(attempt, &names);
-    for (size_t i = 0; i < files->count && !is_lone_file(attempt); i++) {
-        find_file(attempt, &names, files->words[i]);
+    attempt->listing = attempt->submission->listing;
+    if (!attempt->listing) {
+        attempt->own_listing.assignment = attempt->task->assignment;
+        grade_list_path(&attempt->own_listing, attempt->submission->path);
+        attempt->listing = &attempt->own_listing;
     }
-    if (attempt->obstacle.length) {
-        cs_text_printf(&attempt->obstacle, "The submission has%s", names.count ? ":" : " nothing");
-        for (size_t i = 0; i < names.count && i < GRADE_MOST_LISTED; i++) {
-            cs_text_printf(&attempt->obstacle, " %s", cs_excerpt_string(names.words[i]).text);
-        }
-        cs_text_add(&attempt->obstacle, names.count > GRADE_MOST_LISTED ? " ...\n" : "\n");
+    const grade_file_listing *listing = attempt->listing;
+    search job = {attempt, listing->files.items};
+    job.end = listing->files.count ? job.files + listing->files.count : job.files;
+    attempt->folder = find_folder(&job);
+    bool has_all = true;
+    for (size_t i = 0; i < attempt->task->files.count && !attempt->is_withheld; i++) {
+        has_all &= find_file(&job, i);
     }
+    if (!has_all) {
+        say_where_we_looked(attempt);
+        attempt->is_withheld |= listing->faults.count > 0;
+    }
+    for (size_t i = 0; i < listing->faults.count; i++) {
+        grade_report(attempt, "%s", listing->faults.words[i]);
+    }
+    if (listing->has_earlier) {
+        grade_report_match(attempt, "the latest upload was marked");
+    }
+}
+
+bool grade_read_handed_in(grade_attempt *attempt, const grade_listed_file *file, size_t limit,
+                          cs_text *contents, cs_error *why) {
+    bool ok = grade_read_listed(file, limit, contents, why);
+    attempt->is_withheld |= !ok && why->code != CACHESIM_BAD_INPUT;
+    return ok;
 }
 
 bool grade_read_sheet(grade_attempt *attempt, cs_error *why) {
-    const char *name = attempt->task->files.words[0];
     cs_auto_text file = {0};
-    return cs_text_read_file(&file, grade_handed_in(attempt, name).text, GRADE_MOST_SHEET_BYTES,
-                             why) &&
-           grade_parse_answers(cs_text_string(&file), file.length, name, &attempt->answers, why);
-}
-
-bool grade_is_same_id(const char *one, const char *other) {
-    return strcasecmp(one + strspn(one, "0"), other + strspn(other, "0")) == 0;
-}
-
-/* The id on the first sheet that gives one. */
-static grade_student claimant_of(const grade_assignment *assignment, const char *path) {
-    grade_student claimant = {"", ""};
-    for (size_t i = 0; !*claimant.id && i < assignment->task_count; i++) {
-        grade_attempt attempt = {&assignment->tasks[i], &(grade_submission){path}};
-        cs_error ignored;
-        if (attempt.task->kind->runs_code) {
-            continue;
-        }
-        grade_find_files(&attempt);
-        const grade_entry *claim = !attempt.obstacle.length && grade_read_sheet(&attempt, &ignored)
-                                       ? grade_find_entry(&attempt.answers, "student")
-                                       : NULL;
-        if (claim && grade_check_id(claim->value, &ignored)) {
-            (void)snprintf(claimant.id, sizeof claimant.id, "%s", claim->value);
-        }
-        grade_end_attempt(&attempt);
-    }
-    return claimant;
-}
-
-static bool has_name(const grade_student *student, const char *text) {
-    return has_piece(text, student->name, strlen(student->name));
-}
-
-static bool has_id(const grade_student *student, const char *text) {
-    return grade_is_same_id(student->id, text) || has_piece(text, student->id, strlen(student->id));
-}
-
-static bool is_id(const grade_student *student, const char *text) {
-    return *text && grade_is_same_id(student->id, text);
-}
-
-/* NULL unless exactly one student fits. */
-static const grade_student *only_one(const grade_roster *roster,
-                                     bool (*fits)(const grade_student *, const char *),
-                                     const char *text) {
-    const grade_student *found = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        if (fits(&roster->students[i], text)) {
-            found = &roster->students[i];
-            count++;
-        }
-    }
-    return count == 1 ? found : NULL;
-}
-
-/* The name of the file goes before the sheet's word, which may be a copy of another's. A person's
- * name goes before a number, which in a download may be the platform's own. */
-grade_student grade_find_owner(const grade_assignment *assignment, const grade_roster *roster,
-                               const char *path, const char *name) {
-    static const grade_student nobody;
-    const grade_student *owner = only_one(roster, has_name, name);
-    owner = owner ? owner : only_one(roster, has_id, name);
-    if (owner) {
-        return *owner;
-    }
-    grade_student claimant = claimant_of(assignment, path);
-    cs_error ignored;
-    if (roster->count) {
-        owner = only_one(roster, is_id, claimant.id);
-        return owner ? *owner : nobody;
-    }
-    return has_id(&claimant, name) || !grade_check_id(name, &ignored) ? claimant : nobody;
+    return grade_read_handed_in(attempt, attempt->found.items[0], GRADE_MOST_SHEET_BYTES, &file,
+                                why) &&
+           grade_parse_answers(cs_text_string(&file), file.length, attempt->task->files.words[0],
+                               &attempt->answers, why);
 }
