@@ -27,6 +27,11 @@ const cs_builtin_file *cs_builtin_find(const char *folder, const char *name) {
     return NULL;
 }
 
+const cs_builtin_file *cs_builtin_config(const char *name) {
+    const cs_builtin_file *file = cs_builtin_find("configs/", name);
+    return file ? file : cs_builtin_find("configs/gpus/", name);
+}
+
 cs_node *cs_builtin_parse(const cs_builtin_file *file, cs_error *error) {
     return cs_document_parse_ours((const char *)file->bytes, cs_base_name(file->name), error);
 }
@@ -53,8 +58,7 @@ cs_node *cs_config_find(const char *name, cs_kept_pipes *kept, cs_error *error) 
     if (!is_absent(name)) {
         return cs_document_read(name, kept, error);
     }
-    const cs_builtin_file *file = cs_builtin_find("configs/", name);
-    file = file ? file : cs_builtin_find("configs/gpus/", name);
+    const cs_builtin_file *file = cs_builtin_config(name);
     if (file) {
         return cs_builtin_parse(file, error);
     }

@@ -15,6 +15,9 @@ extern const cs_builtin_file cs_builtin_files[];
 /* The file `name` in `folder`, such as "configs/". The suffix may be left off. */
 const cs_builtin_file *cs_builtin_find(const char *folder, const char *name);
 
+/* The same for a machine, which may be a GPU. */
+const cs_builtin_file *cs_builtin_config(const char *name);
+
 /* The name within `folder` of a file that lies directly in it, else NULL. */
 const char *cs_builtin_name_in(const cs_builtin_file *file, const char *folder);
 

@@ -189,6 +189,16 @@ test_a_trace_for_each_core() {
     told 'misses of core 0: yours is 1, and ours is 2'
 }
 
+test_a_students_file_is_never_the_machine() {
+    lab "counters: {misses: 'x {}'}" 'trace: t, machine: 2way.yaml'
+    put 2way.yaml 'caches: [{name: L1, allocate: false, write: through}]'
+    put lab/t 'w 0' 'w 0'
+    prints 1 'x 1'
+    has 'assignment.yaml:4: this is the bundled 2way.yaml' "$(cachesim grade lab 2>&1)"
+    mv 2way.yaml lab
+    prints 1 'x 2'
+}
+
 test_faulty_counters() {
     local keys fragment
     while IFS='|' read -r keys fragment; do

@@ -47,6 +47,7 @@ START_TEST(equivalent_spellings_count) {
          {"hit", "-", "miss hit", "hit or miss", "hit/miss", "miss (hit)", "hit = miss",
           "hit->miss", ".", "()"}},
         {"-5", {"-5"}, {"5"}},
+        {"1.2 G", {"1.2", "1.2G"}, {"1.2 M"}},
     };
     for (size_t i = 0; i < CS_COUNT_OF(cases); i++) {
         check_spellings("", &cases[i]);

@@ -178,8 +178,8 @@ test_the_bundle_holds_its_machines_or_is_refused() {
 
     rm autograder.zip
     put lab/outward.yaml "$config../common/p.yaml}}"
-    put direct.yaml "${config}msi}}"
-    for machine in ../direct.yaml direct.yaml "$PWD/direct.yaml" lab/.machines/m.yaml ../lab/.machines/m.yaml \
+    put own.yaml "${config}msi}}"
+    for machine in ../own.yaml own.yaml "$PWD/own.yaml" lab/.machines/m.yaml ../lab/.machines/m.yaml \
         '{config: outward.yaml}' '{cache: 1K, protocol: common/p.yaml}'; do
         with "$machine"
         exits 0 grade lab

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "cli/console.h"
 #include "cli/inputs.h"
+#include "config/builtin.h"
 #include "config/override.h"
 #include "grade/files.h"
 
@@ -98,12 +99,24 @@ bool grade_read_words(const cs_node *map, const char *key, cs_words *words, cs_e
            (words->count || CS_BLAME(node, error, "%s needs a word", key));
 }
 
-/* A file beside the assignment goes before one in the current folder, or a bundled one. */
+/* A file beside the assignment goes before any other. */
 static grade_path file_named(const cs_node *node) {
     grade_path beside = grade_join(grade_folder_of(node->origin).text, node->text);
     bool is_there = node->line && *node->text != '/' && strchr(node->text, '.') &&
                     access(beside.text, F_OK) == 0;
     return is_there ? beside : grade_join("", node->text);
+}
+
+/* A bundled config goes before a file in the current folder, which may be a student's. */
+static cs_node *read_config(const cs_node *name, cs_error *error) {
+    const cs_builtin_file *bundled = name ? cs_builtin_config(file_named(name).text) : NULL;
+    cs_node *root =
+        bundled ? cs_builtin_parse(bundled, error)
+                : cs_config_tree(name ? file_named(name).text : NULL, cli_kept_pipes(), error);
+    if (root) {
+        root->kept = cli_kept_pipes();
+    }
+    return root;
 }
 
 /* Its keys are the short options of `cachesim run`, or else what --set takes. */
@@ -135,7 +148,7 @@ bool grade_read_machine(const cs_node *outer, const cs_node *inner, cs_config *c
         base = named ? named : base;
         place = layers[i] ? layers[i] : place;
     }
-    cs_node *root = cs_config_tree(base ? file_named(base).text : NULL, cli_kept_pipes(), error);
+    cs_node *root = read_config(base, error);
     bool ok = root && apply_layer(layers[0], root, error) && apply_layer(layers[1], root, error) &&
               cs_config_read(root, config, error);
     cs_node_free(root);

@@ -62,13 +62,10 @@ static bool add_protocol(const listing *job, const cs_node *node, const char *co
     return (*name.text && (*config || strchr(node->text, '.'))) || refuse(job, node);
 }
 
-/* A file in the current folder goes before a bundled config of its name. */
 static bool add_config(const listing *job, const cs_node *node) {
     grade_path name = own_name(job, "", node->text);
     if (!*name.text || !strchr(node->text, '.')) {
-        return (!is_file(node->text) && (cs_builtin_find("configs/", node->text) ||
-                                         cs_builtin_find("configs/gpus/", node->text))) ||
-               refuse(job, node);
+        return cs_builtin_config(node->text) || refuse(job, node);
     }
     cs_words_add(job->names, name.text);
     cs_node *root = cs_document_read(grade_join(job->assignment->folder.text, name.text).text,

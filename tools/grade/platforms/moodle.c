@@ -163,7 +163,7 @@ static bool add_version(const grade_test *test, const char *student, double mark
         add_element("<questiontext format=\"html\"><text>", cs_text_string(&html),
                     "</text></questiontext>\n", out);
         cs_text_printf(out, "<defaultgrade>%s</defaultgrade>\n</question>\n",
-                       grade_show_points(mark).text);
+                       grade_show_points(test->points).text);
         out->failed |= html.failed;
     }
     grade_question_free(&own);

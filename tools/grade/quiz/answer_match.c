@@ -177,6 +177,12 @@ void grade_accept_typed(grade_cell *cell, const char *text) {
     bool has_unit = isdigit((unsigned char)*text) && *answer.unit.name;
     if (is_read && (is_measure(text) || (has_unit && !is_hexadecimal))) {
         accept(cell, answer, text);
+        /* 1.2 G is no whole size, so its G is a unit, which a student may leave off. */
+        if (!answer.unit.per_second && !*answer.unit.name &&
+            isalpha((unsigned char)text[length - 1]) && answer.number != floor(answer.number)) {
+            grade_accept_typed(cell,
+                               cs_string_of("%.*s", (int)strspn(text, DECIMAL "."), text).text);
+        }
     } else if (is_hexadecimal) {
         grade_accept_bits(cell, bits, 4 * (unsigned)length);
     } else {
