@@ -152,6 +152,10 @@ test_a_download_from_moodle() {
         '"Participant 14","Sam Lee",u4@x.edu,'
     same 'u1@x.edu=3 u2@x.edu=3 u3@x.edu=0 u4@x.edu=3' "$(rows lab.yaml --class class --roster worksheet.csv)"
     same '' "$(cat stderr)"
+    # The numbers of another assignment's worksheet leave only a guess.
+    sed -i 's/Participant /&9/' worksheet.csv
+    has 'u1@x.edu=3 u2@x.edu=3 u3@x.edu=null u4@x.edu=null' "$(rows lab.yaml --class class --roster worksheet.csv)"
+    has 'was taken to be from u1@x.edu' "$(column notes u1@x.edu)"
 }
 
 test_a_download_from_brightspace() {
@@ -166,6 +170,17 @@ test_a_download_from_brightspace() {
     same '' "$(column notes ana)$(column notes ben)"
     has 'the latest upload was marked' "$(column matches ana)"
     has "two different files are named 'a.txt'" "$(column notes cy)"
+}
+
+test_a_file_left_over_from_an_earlier_upload_is_noted() {
+    script_lab
+    sed -i "s/files: sim.sh/&, also: ['*.inc']/" lab/assignment.yaml
+    put 'class/1-7 - A - May 1, 2024 900 AM/own.inc' true
+    submit '. ./own.inc'
+    mv work 'class/1-7 - A - May 2, 2024 900 AM'
+    put roster.csv id,name a,A
+    same a=4 "$(rows lab --class class --roster roster.csv)"
+    same "'own.inc' was used, though it is from an earlier upload" "$(column notes a)"
 }
 
 test_an_export_from_gradescope() {
@@ -206,6 +221,11 @@ child_of() {
     cat /proc/"$1"/task/*/children 2>/dev/null | awk '{ print $NF }'
 }
 
+# usage: is_asleep GRADER
+is_asleep() {
+    [[ $(cat "/proc/$(child_of "$(child_of "$1")")/comm" 2>/dev/null) == sleep ]]
+}
+
 test_a_worker_that_dies_loses_one_row() {
     script_lab 'cpu: 20'
     [[ -e /proc/self/task/$BASHPID/children ]] || skip 'the kernel does not list children'
@@ -216,10 +236,7 @@ test_a_worker_that_dies_loses_one_row() {
     done
     TMPDIR=$PWD/tmp cachesim grade lab --class class --uncontained -j 1 -o marks.csv &
     local grader=$!
-    is_asleep() {
-        [[ $(cat "/proc/$(child_of "$(child_of $grader)")/comm" 2>/dev/null) == sleep ]]
-    }
-    await is_asleep
+    await is_asleep $grader
     kill -KILL "$(child_of $grader)"
     wait $grader
     same 'a,4 b, c,4' "$(tail -n +2 marks.csv | cut -d, -f1,4 | xargs)"

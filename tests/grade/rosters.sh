@@ -30,6 +30,7 @@ test_rosters_as_the_systems_export_them() {
     has 'roster.csv: left out 1 row of staff or test students' "$(cat stderr)"
     same '48200 Ana Alpha' "$(students 'LastName;FirstName;ID;SIS Login ID;Section;Lab (71)' \
         '    Points Possible;;;;;3,00' 'Alpha;Ana;48200;u01;CS301;' 'Student;Test;48299;9f3c1b;CS301;')"
+    same '48200 A' "$(students 'SIS Login ID,ID,Student' ',,Points Possible' u01,48200,A)"
     same 'u01@x.edu Ana Alpha; 20240002 Ben Beta' "$(students \
         '"First name","Last name","ID number",Institution,Department,"Email address"' \
         Ana,Alpha,,,,u01@x.edu Ben,Beta,20240002,,,u02@x.edu)"
@@ -94,7 +95,7 @@ test_a_gradebook_for_moodle() {
 test_a_gradebook_for_brightspace() {
     put roster.csv 'OrgDefinedId,Username,Lab Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator' \
         '#001,#a,,#' '#002,#b,,#' '#003,#c,,#'
-    same $'OrgDefinedId,Username,Lab Points Grade,End-of-Line Indicator\n001,a,3,#\n002,b,1,#' "$(imports brightspace a b)"
+    same $'OrgDefinedId,Username,Lab Points Grade,End-of-Line Indicator\n#001,#a,3,#\n#002,#b,1,#' "$(imports brightspace a b)"
     has 'out of 10, but these marks are out of 3' "$(cat stderr)"
     put roster.csv a b
     refuses 'needs a column headed OrgDefinedId or Username' \

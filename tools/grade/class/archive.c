@@ -86,7 +86,8 @@ bool grade_save_member(const grade_member *member, const char *path, cs_error *e
     }
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0) {
-        return cs_fail_errno(error, cs_scratch_folder(), errno);
+        return errno == EEXIST ? CS_FAIL(error, "another member has its name")
+                               : cs_fail_errno(error, cs_scratch_folder(), errno);
     }
     bool ok = copy_member(member->archive, fd, error);
     ok = (close(fd) == 0 || !ok || cs_fail_errno(error, cs_scratch_folder(), errno)) && ok;

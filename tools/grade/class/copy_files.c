@@ -29,13 +29,21 @@ static bool copy_in(copying *job, const grade_listed_file *file, const char *nam
 
 /* What is there already is the lecturer's, or was asked for. */
 static bool copy_if_allowed(copying *job, const grade_listed_file *file, cs_error *error) {
-    const grade_attempt *attempt = job->attempt;
+    grade_attempt *attempt = job->attempt;
     const char *name = grade_name_as_extra(attempt->task, attempt->folder, file);
+    bool is_earlier = true;
     for (size_t i = 0; i < attempt->found.count; i++) {
         name = attempt->found.items[i] == file ? NULL : name;
+        is_earlier &= file->time < attempt->found.items[i]->time;
     }
-    return !name || access(grade_join(attempt->sandbox.work.text, name).text, F_OK) == 0 ||
-           copy_in(job, file, name, error);
+    if (!name || access(grade_join(attempt->sandbox.work.text, name).text, F_OK) == 0) {
+        return true;
+    }
+    if (is_earlier) {
+        grade_report(attempt, "'%s' was used, though it is from an earlier upload",
+                     cs_excerpt_string(file->name).text);
+    }
+    return copy_in(job, file, name, error);
 }
 
 static bool provide(grade_attempt *attempt, const char *name, cs_error *error) {

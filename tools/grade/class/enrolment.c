@@ -35,7 +35,7 @@ static void enter_stranger(grade_gradebook *book, const grade_handin *handin) {
     row->handin = handin;
     for (size_t i = 0; i < book->roster->count; i++) {
         grade_row *namesake = &book->rows[i];
-        if (grade_is_namesake(namesake->student, handin)) {
+        if (grade_has_senders_name(namesake->student, handin)) {
             namesake->may_have_handed_in = true;
             grade_add_notes(&namesake->notes, cs_string_of("'%s' may be theirs", entry.text).text);
             grade_add_notes(&row->notes, cs_string_of("may be from %s", namesake->id).text);

@@ -165,7 +165,8 @@ void grade_write_import(int system, const grade_gradebook *book, cs_text *out) {
         }
         for (unsigned alias = 0; alias <= PLAIN_ID; alias++) {
             if (has_column[alias]) {
-                cs_table_cell(&table, value_of(row->student, alias));
+                const char *id = value_of(row->student, alias);
+                cs_table_printf(&table, "%s%s", system == BRIGHTSPACE && *id ? "#" : "", id);
             }
         }
         cs_table_cell(&table, grade_show_points(row->scores.score).text);
@@ -184,7 +185,11 @@ static void compare_points(const grade_gradebook *book, cs_text *notes) {
         strstr(heading, "MaxPoints:") ? strstr(heading, "MaxPoints:") + strlen("MaxPoints:")
         : column >= 0 && (size_t)column < roster->maxima.count ? roster->maxima.words[column]
                                                                : "";
-    double points = strtod(given, NULL);
+    cs_string number = cs_string_of("%s", given);
+    if (strchr(number.text, ',')) {
+        *strchr(number.text, ',') = '.';
+    }
+    double points = strtod(number.text, NULL);
     if (points > 0 && fabs(points - book->assignment->points) >= 0.01) {
         cs_text_printf(notes, "the roster has '%s' out of %s, but these marks are out of %s\n",
                        cs_excerpt_string(heading).text, grade_show_points(points).text,

@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-enum { MOST_FILES = 20000, MOST_NESTED_ARCHIVES = 3, MOST_REMARKS = 10 };
+enum { MOST_FILES = 20000, MOST_NESTED_ARCHIVES = 3, MOST_REMARKS = 5 };
 
 static const grade_allowance for_one_submission = {.most_members = 200000,
                                                    .most_read = 1 << 30,

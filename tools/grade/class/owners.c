@@ -58,9 +58,12 @@ static bool is_sender(const grade_student *student, const grade_handin *handin) 
     }
 }
 
-bool grade_is_namesake(const grade_student *student, const grade_handin *handin) {
-    return student->name_key && student->name_key == handin->sender.name_key &&
-           compare_numbers(student, handin) >= 0;
+bool grade_has_senders_name(const grade_student *student, const grade_handin *handin) {
+    return student->name_key && student->name_key == handin->sender.name_key;
+}
+
+static bool is_namesake(const grade_student *student, const grade_handin *handin) {
+    return grade_has_senders_name(student, handin) && compare_numbers(student, handin) >= 0;
 }
 
 /* Students type their own number into Gradescope, so it counts for less than their address. */
@@ -72,7 +75,7 @@ static bool has_senders_number(const grade_student *student, const grade_handin 
 }
 
 static bool is_namesake_with_number(const grade_student *student, const grade_handin *handin) {
-    return grade_is_namesake(student, handin) &&
+    return is_namesake(student, handin) &&
            grade_is_same_id(student->id, handin->sender.aliases[GRADE_CANVAS_ID]);
 }
 
@@ -82,7 +85,7 @@ static bool has_in_entry(const grade_handin *handin, const char *piece) {
 }
 
 static bool has_name_in_entry(const grade_student *student, const grade_handin *handin) {
-    return has_in_entry(handin, student->name) && compare_numbers(student, handin) >= 0;
+    return has_in_entry(handin, student->name);
 }
 
 static bool has_id_in_entry(const grade_student *student, const grade_handin *handin) {
@@ -97,8 +100,9 @@ static bool is_claimed(const grade_student *student, const grade_handin *handin)
  * name goes before a number, which in a download may be the platform's own. */
 static grade_owner find_on_roster(const grade_roster *roster, const grade_handin *handin) {
     static test *const certain[] = {is_sender, has_senders_number, is_namesake_with_number,
-                                    grade_is_namesake};
-    static test *const likely[] = {has_name_in_entry, has_id_in_entry, is_claimed};
+                                    is_namesake};
+    static test *const likely[] = {grade_has_senders_name, has_name_in_entry, has_id_in_entry,
+                                   is_claimed};
     for (size_t i = 0; i < CS_COUNT_OF(certain); i++) {
         const grade_student *student = only_one(roster, certain[i], handin);
         if (student) {

@@ -12,8 +12,7 @@ typedef struct {
 grade_owner grade_find_owner(const grade_assignment *assignment, const grade_roster *roster,
                              const grade_handin *handin);
 
-/* Whether the student has the name that the platform gives, and could be its sender. */
-bool grade_is_namesake(const grade_student *student, const grade_handin *handin);
+bool grade_has_senders_name(const grade_student *student, const grade_handin *handin);
 
 /* Appends the id on the first of its sheets that gives one. */
 void grade_read_claim(const grade_file_listing *listing, cs_text *claim);

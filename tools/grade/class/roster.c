@@ -109,12 +109,10 @@ static bool find_heading(cs_span text, rows *in, const char *const *ids) {
     return false;
 }
 
-/* Canvas's importer knows its own files in the same way. */
+/* Its importer too knows a file by how the heading starts. */
 static bool is_canvas_heading(const rows *in) {
-    int id = column_named(in, "id");
-    bool is_split = column_named(in, "lastname") == 0 && column_named(in, "firstname") == 1;
-    return (id == 1 && column_named(in, "student") == 0) ||
-           (id == 2 && is_split && column_named(in, "sisloginid") != ABSENT);
+    return (column_named(in, "student") == 0 && column_named(in, "id") == 1) ||
+           column_named(in, "sisloginid") != ABSENT;
 }
 
 static layout read_heading(cs_span text, rows *in) {
@@ -268,16 +266,17 @@ static void add_fields(const rows *in, cs_words *fields) {
 
 /* Under its heading, Canvas says which marks are posted by hand, and then their points. */
 static bool is_about_columns(const rows *in, const layout *table, grade_roster *roster) {
-    cs_string first = field_at(in, 0);
-    if (table->columns[GRADE_CANVAS_ID] == ABSENT || roster->count || in->count < 0 ||
+    const int *columns = table->columns;
+    cs_string name = field_at(in, columns[columns[NAME] != ABSENT ? NAME : LAST_NAME]);
+    if (columns[GRADE_CANVAS_ID] == ABSENT || roster->count || in->count < 0 ||
         *id_of(in, table).text) {
         return false;
     }
-    if (strcasecmp(first.text, "Points Possible") == 0) {
+    bool has_points = strcasecmp(name.text, "Points Possible") == 0;
+    if (has_points) {
         add_fields(in, &roster->maxima);
-        return true;
     }
-    return !*first.text && !*field_at(in, 1).text;
+    return has_points || !*name.text;
 }
 
 static bool read_rows(cs_span text, const char *path, grade_roster *roster, cs_error *error) {

@@ -92,8 +92,7 @@ static bool is_rival(const search *job, const choice *best, const grade_listed_f
     bool is_near = own >= RENAMED || (!job->attempt->task->kind->runs_code &&
                                       grade_is_like(cs_base_name(file->name), wanted));
     return own != UNLIKE && file != best->file && file->time >= best->file->time &&
-           (own == best->likeness || is_near || file->time > best->file->time) &&
-           grade_checksum(file) != grade_checksum(best->file);
+           (own == best->likeness || is_near || file->time > best->file->time);
 }
 
 static choice choose(const search *job, cs_span folder, size_t index) {
@@ -110,11 +109,16 @@ static choice choose(const search *job, cs_span folder, size_t index) {
 }
 
 static void find_rival(const search *job, cs_span folder, size_t index, choice *best) {
+    uint64_t checksum = 0;
     for (const grade_listed_file *file = job->files;
          best->file && !best->is_tied && file < job->end; file++) {
         const char *name = name_in(folder, file);
         likeness own = name ? likeness_of(job, file, name, index) : UNLIKE;
-        if (is_rival(job, best, file, own, job->attempt->task->files.words[index])) {
+        if (!is_rival(job, best, file, own, job->attempt->task->files.words[index])) {
+            continue;
+        }
+        checksum = checksum ? checksum : grade_checksum(best->file);
+        if (grade_checksum(file) != checksum) {
             best->rival = file;
             best->is_tied = own == best->likeness;
         }
