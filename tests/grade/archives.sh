@@ -83,6 +83,14 @@ cachesim: note: within: answers.txt was marked, and 'wrong/answers.txt' was not
 cachesim: note: 2 of 5 rows have no score; see the notes" "$(cat stderr)"
     same 0 "$(marks lab.yaml class/beside)"
     told 'which differ; hand in only one'
+    rm -r class/*
+    mkdir class/{a,b}
+    cp -r wrong class/a
+    cp right/answers.txt class/a/week3.txt
+    cp -r right class/b
+    cp wrong/answers.txt class/b/my-answers.txt
+    same 'a=1 b=null' "$(rows lab.yaml --class class)"
+    same "week3.txt was marked, and 'wrong/answers.txt' was not" "$(column notes a)"
 }
 
 test_the_solution_is_never_taken_for_the_work() {

@@ -222,9 +222,9 @@ static bool mark_listed(const grade_assignment *assignment, const grade_submissi
     }
     for (size_t i = 0; attempts && i < assignment->task_count; i++) {
         results->is_gradable |= !attempts[i].obstacle.length;
+        bool is_doubtful = attempts[i].is_doubtful || submission->listing->is_incomplete;
         results->is_withheld[i] =
-            attempts[i].is_withheld ||
-            (submission->listing->is_incomplete && !is_full(results, &assignment->tasks[i]));
+            attempts[i].is_withheld || (is_doubtful && !is_full(results, &assignment->tasks[i]));
         remark_on_strays(&attempts[i]);
         grade_end_attempt(&attempts[i]);
     }

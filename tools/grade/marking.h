@@ -51,7 +51,8 @@ struct grade_attempt {
     cs_span folder;                            /* of the work, in the listing */
     CS_ARRAY(const grade_listed_file *) found; /* for each of the task's files */
     cs_text obstacle;                          /* why none of its tests can be marked */
-    bool is_suspect, is_explained, is_withheld;
+    bool is_suspect, is_explained;
+    bool is_withheld, is_doubtful; /* its score is no verdict; or is one only if it is full */
     cs_text *remarks, *file_notes, *matches; /* the last two may be NULL */
     grade_answers answers;
     const char *student;

@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "grade/class/file_names.h"
 
+#include <ctype.h>
+
 enum { MOST_FOLDERS = 100 };
 
 typedef enum { UNLIKE, ANY_TEXT, LIKE, RENAMED, EXACT } likeness;
@@ -11,7 +13,8 @@ typedef enum { UNLIKE, ANY_TEXT, LIKE, RENAMED, EXACT } likeness;
 typedef struct {
     cs_span name; /* with its slash; empty for the top */
     const grade_listed_file *sample;
-    uint64_t rank; /* by how many of the files it has, and then by how well they are named */
+    size_t files;  /* of the task's */
+    uint64_t rank; /* by those, and then by how well they are named */
     int64_t time;
 } candidate;
 
@@ -138,6 +141,7 @@ static void add_candidate(search *job, cs_span name) {
         choice best = choose(job, name, i);
         if (best.file) {
             folder.sample = folder.sample ? folder.sample : best.file;
+            folder.files++;
             folder.rank += wanted->count + 1 + (best.likeness >= RENAMED);
             folder.time = best.file->time > folder.time ? best.file->time : folder.time;
         }
@@ -207,30 +211,68 @@ static void report_rival(grade_attempt *attempt, const grade_listed_file *marked
  * that lie side by side, only the time of their upload can decide. */
 static void weigh_against(const search *job, const candidate *best, const candidate *other) {
     grade_attempt *attempt = job->attempt;
+    bool is_as_good = other->rank >= best->rank;
     if (other->time < best->time) {
         grade_report_match(attempt, "the latest upload was marked");
-    } else if (other->rank == best->rank && (!encloses(best, other) || best->sample->is_nameless)) {
+    } else if (is_as_good && (!encloses(best, other) || best->sample->is_nameless)) {
         report_tie(attempt, attempt->task->files.words[0], best->sample, other->sample);
-    } else if (other->rank == best->rank || other->time > best->time ||
-               !attempt->task->kind->runs_code) {
+    } else if (is_as_good || other->time > best->time || !attempt->task->kind->runs_code) {
         report_rival(attempt, best->sample, other->sample);
+        attempt->is_doubtful |= other->rank > best->rank;
     }
+}
+
+static bool has_answers(const grade_listed_file *file) {
+    cs_auto_text text = {0};
+    grade_answers answers = {0};
+    cs_error ignored;
+    bool has_one = false;
+    if (grade_read_listed(file, GRADE_MOST_SHEET_BYTES, &text, &ignored) &&
+        grade_parse_answers(cs_text_string(&text), text.length, "", &answers, &ignored)) {
+        for (size_t i = 0; i < answers.count; i++) {
+            has_one |= isdigit((unsigned char)*answers.entries[i].key);
+        }
+    }
+    grade_answers_free(&answers);
+    return has_one;
+}
+
+/* Beside better names further in, a week3.txt at the top counts, but a README.md does not. */
+static void add_text_at_top(search *job) {
+    const grade_listed_file *first = job->files;
+    while (first + 1 < job->end && first->is_archive) {
+        first++;
+    }
+    cs_span top = {first->name, cs_base_name(first->name)};
+    choice text = choose(job, top, 0);
+    if (text.likeness == ANY_TEXT && job->count < MOST_FOLDERS && has_answers(text.file)) {
+        add_candidate(job, top);
+    }
+}
+
+static const candidate *best_candidate(const search *job) {
+    const candidate *best = job->folders;
+    const candidate *end = job->folders + job->count;
+    for (const candidate *other = best; other < end; other++) {
+        if (other->rank > best->rank || (other->rank == best->rank && other->time > best->time)) {
+            best = other;
+        }
+    }
+    for (const candidate *outer = job->folders; outer < end; outer++) {
+        if (outer->files == best->files && outer->time == best->time && encloses(outer, best)) {
+            best = outer;
+        }
+    }
+    return best;
 }
 
 /* Empty if no folder has any of the files. */
 static cs_span find_folder(search *job) {
     job->least = LIKE;
     find_candidates(job);
-    if (!job->count) {
-        job->least = ANY_TEXT;
-        find_candidates(job);
-    }
-    const candidate *best = job->folders;
-    for (const candidate *other = best; other < job->folders + job->count; other++) {
-        if (other->rank > best->rank || (other->rank == best->rank && other->time > best->time)) {
-            best = other;
-        }
-    }
+    job->least = ANY_TEXT;
+    job->count ? add_text_at_top(job) : find_candidates(job);
+    const candidate *best = best_candidate(job);
     uint64_t checksum = job->count > 1 ? checksum_of(job, best) : 0;
     for (size_t i = 0; i < job->count && !job->attempt->is_withheld; i++) {
         const candidate *other = &job->folders[i];
