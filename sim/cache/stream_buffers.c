@@ -39,6 +39,7 @@ cs_stream_step cs_streams_see(cs_streams *streams, uint64_t line, bool cache_mis
 }
 
 void cs_streams_end_warmup(cs_streams *streams) {
+    streams->write_hits = 0;
     for (unsigned at = 0; at < streams->started; at++) {
         streams->buffers[at].uncounted = streams->depth;
     }

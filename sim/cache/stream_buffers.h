@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     unsigned count, depth;
     unsigned started;
+    uint64_t write_hits;        /* of the misses that they served, the writes */
     cs_stream_buffer buffers[]; /* the most recently used first */
 } cs_streams;
 

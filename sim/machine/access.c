@@ -220,6 +220,7 @@ void cs_access_cache(cs_level *level, const cs_request *request) {
     } else {
         if (CS_UNLIKELY(stream.held) && cs_allocates(level, request)) {
             level->counts[CS_STREAM_HITS]++;
+            level->streams->write_hits += request->kind == CACHESIM_WRITE;
             level->counts[CS_PREFETCHES_USED] += stream.counted;
         }
         miss(level, request, found, stream.held);

@@ -24,6 +24,16 @@ uint64_t cs_count_of(const cs_machine *machine, int core, cs_counter counter) {
                                          : sum_cores(machine, core, counter.owner, counter.index);
 }
 
+uint64_t cs_write_stream_hits(const cs_machine *machine, int core, unsigned cache) {
+    uint64_t total = 0;
+    for (unsigned id = 0; id < cs_machine_copies(machine, cache); id++) {
+        const cs_streams *streams = machine->cores[id]->levels[cache].streams;
+        total +=
+            streams && (core == CS_ALL_CORES || (unsigned)core == id) ? streams->write_hits : 0;
+    }
+    return total;
+}
+
 uint64_t cs_cache_total(const cs_machine *machine, unsigned cache, unsigned counter) {
     return sum_cores(machine, CS_ALL_CORES, (int)cache, counter);
 }

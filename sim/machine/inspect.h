@@ -23,6 +23,9 @@ static inline unsigned cs_machine_copies(const cs_machine *machine, unsigned cac
 uint64_t cs_core_count(const cs_machine *machine, int core, unsigned counter);
 uint64_t cs_count_of(const cs_machine *machine, int core, cs_counter counter);
 
+/* The part of a cache's stream_hits that were writes. */
+uint64_t cs_write_stream_hits(const cs_machine *machine, int core, unsigned cache);
+
 /* Over all cores, and the second over all caches too. */
 uint64_t cs_cache_total(const cs_machine *machine, unsigned cache, unsigned counter);
 uint64_t cs_machine_total(const cs_machine *machine, unsigned counter);

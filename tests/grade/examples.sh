@@ -103,6 +103,8 @@ test_a_kernel_may_leave_the_stack_out() {
     # Each of the 128 lines of each matrix misses once, in 2,048 references.
     sed -i "s/stack: 192/stack: ignored/; s,counter: misses,counter: 'misses / references',
         s/full: 300, zero: 600/full: 0.1, zero: 0.2/; s/, leaderboard: true//" lab/assignment.yaml
+    rm -r lab/solution
+    has 'the stack is ignored, so' "$(cachesim grade lab)"
     same 6 "$(marks lab work)"
     told 'misses / references: 0.125, with full marks at 0.1 and none at 0.2'
 }

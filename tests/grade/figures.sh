@@ -108,7 +108,7 @@ test_any_key_of_the_machine_is_a_placeholder() {
     # A cache that only other cases have is of size 0, counts 0, and has no contents.
     same '0 1' "$(marks lab work)"
     # shellcheck disable=SC2016
-    told '$ sh sim.sh -s8192 5 128 100 yes 1 ${HOME} $a{Key} {1..3}'
+    told '$ sh sim.sh -s8192 5 128 100 yes 1 '\''${HOME} $a{Key} {1..3}'\'
     put work/sim.sh true
     same '0 0' "$(marks lab work)"
     told '$ sh sim.sh -s0 0 0 100 yes 2'
@@ -129,6 +129,12 @@ test_an_exit_status_for_bad_arguments() {
     prints '0 0 0 1' 'reads 3'
     put work/sim.sh 'echo no >&2; kill -ABRT $$'
     same '0 0 0 0' "$(marks lab work)"
+}
+
+test_figures_before_a_crash_count_only_if_asked() {
+    lab "counters: {reads: 'reads {}'}" 'trace: t}, {trace: t, status: any'
+    put work/sim.sh 'echo reads 3; kill -ABRT $$'
+    same '0 1' "$(marks lab work)"
 }
 
 test_figures_from_the_solution() {
@@ -173,6 +179,10 @@ test_figures_in_a_file() {
     put work/sim.sh 'echo reads 3 >real; mkdir out; ln -s ../real out/stats; echo reads 3'
     same 0 "$(marks lab work)"
     told 'It wrote no file out/stats'
+    lab "output: [.results, stdout], counters: {reads: 'reads {}'}"
+    prints 1 'reads 3'
+    put work/sim.sh 'echo reads 3 >.results; echo reads 9'
+    same 1 "$(marks lab work)"
 }
 
 # Core 1 computes for so long that core 0 reads twice before its write. Turn about, the write

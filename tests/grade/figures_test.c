@@ -36,6 +36,18 @@ START_TEST(patterns_prefer_the_line_that_fits_best) {
 }
 END_TEST
 
+START_TEST(a_core_never_takes_anothers_figure) {
+    static const char per_core[] = "core {core} ... misses {}";
+    static const char by_counter[] =
+        "core 0 hits 1\ncore 1 hits 2\ncore 0 misses 3\ncore 1 misses 4";
+    ck_assert_int_eq(count_in("core 0\ncore 1\nmisses 1", per_core, 0), -1);
+    ck_assert_int_eq(count_in("core 0\nlost to core 1: 7\nmisses 2", per_core, 0), 2);
+    ck_assert_int_eq(count_in(by_counter, per_core, 0), 3);
+    ck_assert_int_eq(count_in(by_counter, per_core, 1), 4);
+    ck_assert_int_eq(count_in(by_counter, "core {core+1} ... misses {}", 0), 4);
+}
+END_TEST
+
 static grade_trial_outcome has_both(void *trials, const cs_text *trace) {
     ++*(unsigned *)trials;
     const char *text = cs_text_string(trace);
@@ -55,5 +67,5 @@ START_TEST(shrinking_keeps_only_what_shows_the_fault) {
 }
 END_TEST
 
-SUITE(figures, patterns_find_their_number, patterns_prefer_the_line_that_fits_best,
-      shrinking_keeps_only_what_shows_the_fault)
+SUITE(figures, a_core_never_takes_anothers_figure, patterns_find_their_number,
+      patterns_prefer_the_line_that_fits_best, shrinking_keeps_only_what_shows_the_fault)

@@ -28,6 +28,14 @@ void grade_warn_of_compilers(const grade_assignment *assignment, cs_text *out) {
                            "input into one can earn full marks; use 'compiler: clang'\n",
                            assignment->tasks[i].name);
         }
+        const cs_node *stack = cs_node_get(assignment->tasks[i].node, "stack");
+        if (stack && strcmp(stack->text, "ignored") == 0) {
+            cs_text_printf(
+                out,
+                "%s: the stack is ignored, so a kernel that copies its input into a local "
+                "array can earn full marks; give the bytes that are free, as in 'stack: 192'\n",
+                assignment->tasks[i].name);
+        }
     }
 }
 

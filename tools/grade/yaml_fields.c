@@ -110,6 +110,10 @@ static grade_path file_named(const cs_node *node) {
 /* A bundled config goes before a file in the current folder, which may be a student's. */
 static cs_node *read_config(const cs_node *name, cs_error *error) {
     const cs_builtin_file *bundled = name ? cs_builtin_config(file_named(name).text) : NULL;
+    if (bundled && grade_has_file(".", name->text)) {
+        cli_note("%s:%u: this is the bundled %s, and not the current folder's; to use your own, put it beside the assignment",
+                 name->origin, name->line, cs_base_name(bundled->name));
+    }
     cs_node *root =
         bundled ? cs_builtin_parse(bundled, error)
                 : cs_config_tree(name ? file_named(name).text : NULL, cli_kept_pipes(), error);

@@ -18,12 +18,15 @@ tasks:
     counters:
       L1.reads: 'L1 reads: {}'
       L1.writes: 'L1 writes: {}'
-      L1 misses: {counter: misses - stream_hits, pattern: 'L1 misses: {}'}
+      L1 read misses: {counter: read_misses - read_stream_hits, pattern: 'L1 read misses: {}'}
+      L1 write misses: {counter: write_misses - write_stream_hits, pattern: 'L1 write misses: {}'}
       L1 miss rate: {counter: (misses - stream_hits) / accesses, pattern: 'L1 miss rate: {}', digits: 4}
       L1.writebacks: 'L1 write-backs: {}'
       L2.reads: 'L2 reads: {}'
       L2.writes: 'L2 writes: {}'
-      L2 misses: {counter: L2.misses - L2.stream_hits, pattern: 'L2 misses: {}'}
+      L2 read misses: {counter: L2.read_misses - L2.read_stream_hits, pattern: 'L2 read misses: {}'}
+      L2 write misses: {counter: L2.write_misses - L2.write_stream_hits,
+                        pattern: 'L2 write misses: {}'}
       L2 miss rate: {counter: (L2.misses - L2.stream_hits) / L2.accesses,
                      pattern: 'L2 miss rate: {}', digits: 4}
       L2.writebacks: 'L2 write-backs: {}'

@@ -11,6 +11,9 @@ static void take_output(const grade_sandbox *sandbox, const char *name, uint64_t
                cs_text_read_file(&run->file, grade_join(sandbox->work.text, name).text, limit,
                                  &ignored)) {
         run->printed = &run->file;
+        run->file_name = name;
+    } else {
+        cs_text_truncate(&run->file, 0);
     }
 }
 
@@ -27,8 +30,9 @@ bool grade_run_case(grade_attempt *attempt, const grade_case *own, const cs_text
     }
     grade_job job = {&own->command, NULL, trace, limits, files, names->count};
     ok = ok && grade_run_program(attempt, &job, &run->outcome, error);
-    if (ok) {
-        take_output(&attempt->sandbox, own->output, limits.output, run);
+    for (size_t i = 0; ok && i < own->outputs.count && !(run->printed && run->printed->length);
+         i++) {
+        take_output(&attempt->sandbox, own->outputs.words[i], limits.output, run);
     }
     grade_sandbox_clear(&attempt->sandbox);
     for (size_t i = 0; files && i < names->count; i++) {

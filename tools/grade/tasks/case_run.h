@@ -7,7 +7,8 @@
 /* Start it as {0}. */
 typedef struct {
     grade_outcome outcome;
-    cs_text file;           /* that the case names as its output */
+    cs_text file; /* that the case names as its output */
+    const char *file_name;
     const cs_text *printed; /* where its figures are; NULL if that file was not written */
 } grade_run;
 

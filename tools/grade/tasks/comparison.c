@@ -123,6 +123,7 @@ grade_comparison grade_compare(grade_figures figures, const cs_machine *machine,
                 sum.right += figure->weight / figure->copies;
                 continue;
             }
+            sum.first_wrong = is_found && !sum.wrong ? i : sum.first_wrong;
             *(is_found ? &sum.wrong : &sum.missing) += 1;
             if (out && sum.wrong + sum.missing <= MOST_TOLD) {
                 cs_text_printf(

@@ -6,6 +6,7 @@
 typedef struct {
     double right, all; /* by weight */
     size_t wrong, missing;
+    size_t first_wrong; /* of the figures */
 } grade_comparison;
 
 /* `machine` has the right values, or is NULL for those that the figures hold. `out` gets a line for

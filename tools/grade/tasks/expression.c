@@ -11,12 +11,19 @@ enum { MOST_DEPTH = 20 };
 static const char *const run_counters[] = {"elapsed_cycles", "bus.transactions", "bus.bytes", NULL};
 enum { ELAPSED_CYCLES, BUS_TRANSACTIONS, BUS_BYTES };
 
+/* A cache has this one beyond those of its reports. */
+enum { WRITE_STREAM_HITS = CS_CACHE_COUNTERS };
+
 /* What courses print, in terms of one cache's counters. */
 static const char *const derived[][2] = {
-    {"accesses", "hits + misses"},           {"read_hits", "reads - read_misses"},
-    {"write_hits", "writes - write_misses"}, {"fetch_hits", "fetches - fetch_misses"},
-    {"miss_rate", "misses / accesses"},      {"hit_rate", "hits / accesses"},
+    {"accesses", "hits + misses"},
+    {"read_hits", "reads - read_misses"},
+    {"write_hits", "writes - write_misses"},
+    {"fetch_hits", "fetches - fetch_misses"},
+    {"miss_rate", "misses / accesses"},
+    {"hit_rate", "hits / accesses"},
     {"amat", "cycles / references"},
+    {"read_stream_hits", "stream_hits - write_stream_hits"},
 };
 
 typedef struct {
@@ -77,8 +84,12 @@ static bool read_name(parser *job, const char *name) {
         cs_find_counter(config, cs_string_of("%s.%s", job->cache->name, name).text, &counter)) {
         return add_counter(job, counter);
     }
+    const char *own_name = name + (owner < 0 ? 0 : strlen(cache->name) + 1);
+    if (strcmp(own_name, "write_stream_hits") == 0) {
+        return add_counter(job, (cs_counter){(int)(cache - config->caches), WRITE_STREAM_HITS});
+    }
     for (size_t i = 0; i < CS_COUNT_OF(derived); i++) {
-        if (strcmp(name + (owner < 0 ? 0 : strlen(cache->name) + 1), derived[i][0]) == 0) {
+        if (strcmp(own_name, derived[i][0]) == 0) {
             parser inner = *job;
             inner.cache = cache;
             inner.at = derived[i][1];
@@ -97,8 +108,10 @@ static bool read_name(parser *job, const char *name) {
                    name) &&
                add(job, (struct grade_term){0});
     }
-    return CS_FAIL(job->error, "there is no counter '%s'; see cachesim-counting(7)",
-                   cs_excerpt_string(name).text);
+    return CS_FAIL(job->error, "there is no counter '%s'; %s", cs_excerpt_string(name).text,
+                   owner < 0 && strchr(name, '.') && !cs_starts_with(name, "memory.")
+                       ? "no case's machine has that cache, and only a config file can add one"
+                       : "see cachesim-counting(7)");
 }
 
 static bool bracket(parser *job, char function) {
@@ -203,6 +216,9 @@ typedef struct {
 static double count_at(void *context, cs_counter counter) {
     const place *where = context;
     const cs_machine *machine = where->machine;
+    if (counter.owner >= 0 && counter.index == WRITE_STREAM_HITS) {
+        return (double)cs_write_stream_hits(machine, where->core, (unsigned)counter.owner);
+    }
     return (double)(counter.owner != GRADE_OF_RUN       ? cs_count_of(machine, where->core, counter)
                     : counter.index == ELAPSED_CYCLES   ? cs_elapsed_cycles(machine)
                     : counter.index == BUS_TRANSACTIONS ? cs_bus_transactions(machine)

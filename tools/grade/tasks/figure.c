@@ -1,12 +1,17 @@
 #include "grade/tasks/figure.h"
 
+#include <strings.h>
+
 enum { MOST_DIGITS = 15 };
+
+static bool must_fail(const grade_test *test) {
+    const cs_node *status = cs_node_get(grade_holder(test, "status"), "status");
+    return status && strcmp(status->text, "0") != 0 && strcasecmp(status->text, "any") != 0;
+}
 
 /* A case that must fail prints none of its task's figures. */
 static const cs_node *counters_of(const grade_test *test) {
-    const cs_node *status = cs_node_get(test->node, "status");
-    bool fails = status && strcmp(status->text, "0") != 0;
-    return cs_node_get(fails ? test->node : grade_holder(test, "counters"), "counters");
+    return cs_node_get(must_fail(test) ? test->node : grade_holder(test, "counters"), "counters");
 }
 
 /* `counter` is NULL for the whole output. */
@@ -159,6 +164,12 @@ static bool read_figure(const grade_test *test, const cs_config *config, grade_f
     if (!grade_read_text(node, "counter", &counter, error)) {
         return false;
     }
+    if (node->type == CS_MAP &&
+        cs_span_count(cs_span_of(counter), '(') > cs_span_count(cs_span_of(counter), ')')) {
+        return CS_BLAME(
+            node, error,
+            "a bracket is never closed; put quotes round an expression that has a comma");
+    }
     figure->form = grade_is_listing(counter) ? GRADE_AS_CONTENTS : GRADE_AS_NUMBER;
     figure->origin = origin_of(test, node);
     return read_patterns(node, figure, error) &&
@@ -187,16 +198,15 @@ static bool add_whole_output(const grade_test *test, grade_figures *figures, cs_
 bool grade_read_figures(const grade_test *test, const cs_config *config, grade_figures *figures,
                         cs_error *error) {
     const cs_node *counters = counters_of(test);
-    const cs_node *status = cs_node_get(test->node, "status");
     if (!check_expect(test, test->task->node, error) || !check_expect(test, test->node, error)) {
         return false;
     }
-    if (!counters && origin_of(test, NULL) == GRADE_FROM_SOLUTION &&
-        (!status || strcmp(status->text, "0") == 0)) {
+    if (!counters && origin_of(test, NULL) == GRADE_FROM_SOLUTION && !must_fail(test)) {
         return add_whole_output(test, figures, error);
     }
     if (!counters) {
-        return status || grade_need(test->task->node, "counters", error);
+        return cs_node_get(test->node, "status") || must_fail(test) ||
+               grade_need(test->task->node, "counters", error);
     }
     bool ok = (counters->type == CS_MAP && counters->first) ||
               CS_BLAME(counters, error, "counters needs entries such as \"hits: 'hits {}'\"");

@@ -126,6 +126,12 @@ bool grade_read_command(const grade_test *test, const char *key, const cs_config
                 continue;
             }
             cs_string name = cs_excerpt_of(at + 1, length);
+            if (traces->count > 1 && strcmp(name.text, "trace") == 0 &&
+                !cs_node_get(with, "trace")) {
+                return CS_BLAME(cs_node_get(holder, key), error,
+                                "case %zu has several traces, so {trace} must be a word of its own",
+                                test->number);
+            }
             ok = fill(test, config, traces, name.text, &word) ||
                  CS_BLAME(cs_node_get(holder, key), error,
                           "{%s} has no value in case %zu; give it in the case's machine, or under "

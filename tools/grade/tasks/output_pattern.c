@@ -8,10 +8,11 @@
 #include <strings.h>
 
 #define CORE "{core}"
+#define CORE_FROM_1 "{core+1}"
 #define SET "{set}"
 #define SKIP "..."
 
-enum { MOST_LOOKED_BACK = 60, MOST_SHOWN = 60, MOST_DECIMALS = 99 };
+enum { MOST_LOOKED_BACK = 60, MOST_SHOWN = 60, MOST_DECIMALS = 99, MOST_BYTES = 10000 };
 
 /* The best first: "misses: 6", "hits: 4 misses: 6", "total misses: 6", "read misses: 5". */
 typedef enum { STARTS_LINE, STANDS_ALONE, IS_TOTAL, IS_QUALIFIED, NO_MATCH } fit;
@@ -20,6 +21,7 @@ typedef struct {
     const char *start, *end;
     unsigned core;
     bool is_count;
+    bool takes_any_core;
 } search;
 
 typedef struct {
@@ -27,6 +29,7 @@ typedef struct {
     const char *number_end; /* NULL if this part of the pattern has no {} */
     grade_number number;
     uint64_t set;
+    bool has_core, is_other_core;
 } match;
 
 static size_t count_of(const char *pattern, const char *place) {
@@ -35,12 +38,15 @@ static size_t count_of(const char *pattern, const char *place) {
 }
 
 bool grade_check_pattern(const char *pattern, cs_error *error) {
+    if (strlen(pattern) > MOST_BYTES) {
+        return CS_FAIL(error, "a pattern is longer than the limit of 10,000 bytes");
+    }
     return count_of(pattern, GRADE_PLACE) + count_of(pattern, GRADE_TEXT_PLACE) == 1 ||
            CS_FAIL(error, "a pattern needs one {} where the number is, as in 'hits: {}'");
 }
 
 bool grade_is_per_core(const char *pattern) {
-    return strstr(pattern, CORE);
+    return strstr(pattern, CORE) || strstr(pattern, CORE_FROM_1);
 }
 
 static const char *pass_blanks(const char *at, const char *end) {
@@ -106,10 +112,12 @@ static bool match_here(const search *job, const char *pattern, const char *stop,
         } else if (cs_starts_with(pattern, SET)) {
             at = read_whole(at, &found->set);
             pattern += strlen(SET);
-        } else if (cs_starts_with(pattern, CORE)) {
+        } else if (cs_starts_with(pattern, CORE) || cs_starts_with(pattern, CORE_FROM_1)) {
             at = read_whole(at, &core);
-            at = core == job->core ? at : NULL;
-            pattern += strlen(CORE);
+            found->has_core = true;
+            found->is_other_core = core != job->core + cs_starts_with(pattern, CORE_FROM_1);
+            at = found->is_other_core && !job->takes_any_core ? NULL : at;
+            pattern = strchr(pattern, '}') + 1;
         } else {
             bool same = tolower((unsigned char)*at) == tolower((unsigned char)*pattern++);
             at = same ? at + 1 : NULL;
@@ -154,7 +162,7 @@ static fit fit_at(const search *job, const char *at, cs_string *qualifier) {
  * same label comes again, since that is the next core's. */
 static match find_part(const search *job, const char *pattern, const char *stop, const char *from,
                        bool is_later) {
-    const char *line_end = from + strcspn(from, "\n");
+    const char *line_end = cs_take_line(&(cs_span){from, from < job->end ? job->end : from}).end;
     const char *limit = job->end;
     match best = {0};
     fit best_fit = NO_MATCH;
@@ -181,23 +189,49 @@ static match find_part(const search *job, const char *pattern, const char *stop,
     return best;
 }
 
-/* Each part is settled before the next, so that nothing is tried twice. The match runs from the
- * start of the first part to the end of the last; its end is NULL if there is none. */
-static match find_parts(const search *job, const char *pattern, const char *end, const char *at) {
-    match all = {NULL, at};
-    while (all.end && pass_blanks(pattern, end) < end) {
-        const char *skip = strstr(pattern, SKIP);
-        const char *stop = skip && skip < end ? skip : end;
-        match part = find_part(job, pattern, stop, all.end, all.end > job->start);
-        all.start = all.start ? all.start : part.start;
-        all.end = part.end;
-        if (part.number_end) {
-            all.number_end = part.number_end;
-            all.number = part.number;
+/* The next label like this one, set among its words in the same way: another core's or its own. */
+static match next_label(const search *job, const char *pattern, const char *stop, match label,
+                        bool of_other_core) {
+    search any = *job;
+    any.takes_any_core = true;
+    cs_string qualifier;
+    cs_string other_qualifier;
+    fit wanted = fit_at(job, label.start, &qualifier);
+    for (const char *at = label.end; at < job->end; at++) {
+        match found = {0};
+        if (match_here(&any, pattern, stop, at, &found) && found.is_other_core == of_other_core &&
+            fit_at(job, at, &other_qualifier) == wanted &&
+            strcasecmp(qualifier.text, other_qualifier.text) == 0) {
+            return found;
         }
-        pattern = stop < end ? stop + strlen(SKIP) : end;
     }
-    return all;
+    return (match){0};
+}
+
+/* Each part is settled before the next. What follows a core's label must come before the next
+ * core's, or else after a later label of its own. The match runs from the start of the first part
+ * to the end of the last; its end is NULL if there is none. */
+static match find_parts(const search *job, const char *pattern, const char *end, const char *at) {
+    if (pass_blanks(pattern, end) >= end) {
+        return (match){NULL, at};
+    }
+    const char *skip = strstr(pattern, SKIP);
+    const char *stop = skip && skip < end ? skip : end;
+    for (match part = find_part(job, pattern, stop, at, at > job->start); part.end;) {
+        match other =
+            part.has_core && stop < end ? next_label(job, pattern, stop, part, true) : (match){0};
+        search section = *job;
+        section.end = other.end ? other.start : job->end;
+        match rest = find_parts(&section, stop < end ? stop + strlen(SKIP) : end, end, part.end);
+        if (rest.end) {
+            match all = part.number_end ? part : rest;
+            all.start = part.start;
+            all.end = rest.end;
+            return all;
+        }
+        part = other.end ? next_label(job, pattern, stop, other, false) : other;
+    }
+    return (match){0};
 }
 
 static search search_in(const cs_text *output, unsigned core) {

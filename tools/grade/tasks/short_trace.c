@@ -13,6 +13,7 @@ enum { USUAL_SECONDS = 3, PLATFORM_SECONDS = 2 };
 typedef struct {
     grade_attempt *attempt;
     const grade_case *own;
+    grade_figures sought; /* one, so that the search cannot drift to another fault */
     unsigned trials;
     double deadline;
     cs_text differences; /* on the shortest trace so far */
@@ -34,7 +35,7 @@ static grade_trial_outcome try_trace(void *context, const cs_text *trace) {
         cs_run_records(&ours, &own->config, &(cs_run_options){.classify = true}, refs, &ignored) &&
         grade_run_case(job->attempt, own, trace, job->attempt->task->limits, &run, &ignored) &&
         run.outcome.ending == GRADE_EXITED && run.printed &&
-        grade_compare(own->figures, ours.machine, run.printed, NULL).wrong;
+        grade_compare(job->sought, ours.machine, run.printed, NULL).wrong;
     if (differs) {
         cs_text_truncate(&job->differences, 0);
         grade_compare(own->figures, ours.machine, run.printed, &job->differences);
@@ -100,12 +101,12 @@ static void shrink_in_own_time(search *job, cs_text *trace) {
     }
 }
 
-bool grade_show_short_trace(grade_attempt *attempt, const grade_case *own, cs_text *out,
-                            cs_error *error) {
+bool grade_show_short_trace(grade_attempt *attempt, const grade_case *own, size_t figure,
+                            cs_text *out, cs_error *error) {
     if (!can_shrink(own) || attempt->shrunk++ >= MOST_SHRUNK) {
         return true;
     }
-    search job = {attempt, own};
+    search job = {attempt, own, {own->figures.items + figure, 1}};
     cs_auto_text trace = {0};
     cs_text_append(&trace, own->trace.bytes, own->trace.length);
     if (trace.failed) {

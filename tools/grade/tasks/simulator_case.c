@@ -128,28 +128,38 @@ static bool read_command(const grade_test *test, const cs_config *config, grade_
         cs_words_add(&traces, grade_unpacked_name(own->core_traces.words[i]).text);
     }
     CS_WORDS_ADD(&traces, traces.count ? NULL : GRADE_INPUT_PATH);
-    const cs_node *holder = grade_holder(test, "output");
-    own->output = "stdout";
     return (!traces.failed || CS_OUT_OF_MEMORY(error)) &&
            grade_need(grade_holder(test, "run"), "run", error) &&
-           grade_read_command(test, "run", config, &traces, &own->command, error) &&
-           grade_read_text(holder, "output", &own->output, error) &&
-           (grade_is_inner(own->output) ||
-            CS_BLAME(cs_node_get(holder, "output"), error,
-                     "output must be stdout, stderr, or a file within the program's folder"));
+           grade_read_command(test, "run", config, &traces, &own->command, error);
+}
+
+static bool read_outputs(const grade_test *test, grade_case *own, cs_error *error) {
+    const cs_node *holder = grade_holder(test, "output");
+    cs_words_add(&own->outputs, "stdout");
+    bool ok = grade_read_words(holder, "output", &own->outputs, error);
+    for (size_t i = 0; ok && i < own->outputs.count; i++) {
+        const char *name = own->outputs.words[i];
+        ok = (*name && *name != '/' && !strstr(name, "..")) ||
+             CS_BLAME(cs_node_get(holder, "output"), error,
+                      "output must be stdout, stderr, or a file within the program's folder");
+    }
+    return ok && (!own->outputs.failed || CS_OUT_OF_MEMORY(error));
 }
 
 static bool read_status(const grade_test *test, grade_case *own, cs_error *error) {
-    const cs_node *node = cs_node_get(test->node, "status");
-    uint64_t status = 0;
-    own->needs_message = node && strcmp(node->text, "error") == 0;
-    if (!node || own->needs_message || strcmp(node->text, "failure") == 0) {
-        own->status = node ? GRADE_ANY_FAILURE : GRADE_ANY_STATUS;
-        return true;
-    }
-    own->status = cs_parse_whole(node->text, &status) && status <= UINT8_MAX ? (int)status : -1;
-    return own->status >= 0 ||
-           CS_BLAME(node, error, "status must be failure, error, or a number from 0 to 255");
+    static const char *const words[] = {"any", "failure", "error", NULL};
+    enum { ANY, FAILURE, ERROR };
+    const cs_node *node = cs_node_get(grade_holder(test, "status"), "status");
+    int word = node ? cs_word_index(node->text, words) : -1;
+    uint64_t number = 0;
+    bool ok = !node || word >= 0 || (cs_parse_whole(node->text, &number) && number <= UINT8_MAX);
+    own->status = !node             ? GRADE_ANY_STATUS
+                  : word == ANY     ? GRADE_ANY_ENDING
+                  : word >= FAILURE ? GRADE_ANY_FAILURE
+                                    : (int)number;
+    own->needs_message = word == ERROR;
+    return ok ||
+           CS_BLAME(node, error, "status must be any, failure, error, or a number from 0 to 255");
 }
 
 static bool read_credit(const grade_test *test, grade_case *own, cs_error *error) {
@@ -214,9 +224,13 @@ static bool read_machine(const grade_test *test, grade_case *own, cs_error *erro
 }
 
 bool grade_read_case(grade_test *test, cs_error *error) {
-    static const cs_field fields[] = {
-        GRADE_CASE_FIELDS,         GRADE_SIMULATOR_FIELDS, GRADE_KEY("trace"),  GRADE_KEY("random"),
-        GRADE_KEY("address-bits"), GRADE_KEY("with"),      GRADE_KEY("status"), {0}};
+    static const cs_field fields[] = {GRADE_CASE_FIELDS,
+                                      GRADE_SIMULATOR_FIELDS,
+                                      GRADE_KEY("trace"),
+                                      GRADE_KEY("random"),
+                                      GRADE_KEY("address-bits"),
+                                      GRADE_KEY("with"),
+                                      {0}};
     grade_case *own = test->detail;
     cs_batch refs = {0};
     bool is_run = grade_needs_machine(test);
@@ -227,7 +241,7 @@ bool grade_read_case(grade_test *test, cs_error *error) {
               (!has_machine || read_machine(test, own, error)) && read_status(test, own, error) &&
               read_credit(test, own, error) && read_trace(test, own, &refs, error) &&
               grade_read_figures(test, config, &own->figures, error) &&
-              read_command(test, config, own, error) &&
+              read_command(test, config, own, error) && read_outputs(test, own, error) &&
               (!is_run || work_out(test, own, refs, error));
     for (size_t i = 0; i < own->figures.count; i++) {
         own->awaits_solution |= own->figures.items[i].origin == GRADE_FROM_SOLUTION;
@@ -241,5 +255,6 @@ void grade_case_free(void *detail) {
     cs_text_free(&own->trace);
     cs_words_free(&own->core_traces);
     cs_words_free(&own->command);
+    cs_words_free(&own->outputs);
     grade_figures_free(&own->figures);
 }

@@ -8,9 +8,9 @@
 /* The keys that a case has from its task, unless it gives its own. */
 #define GRADE_SIMULATOR_FIELDS                                                                     \
     GRADE_KEY("run"), GRADE_KEY("counters"), GRADE_KEY("expect"), GRADE_KEY("output"),             \
-        GRADE_KEY("credit"), GRADE_KEY("interleave")
+        GRADE_KEY("credit"), GRADE_KEY("status"), GRADE_KEY("interleave")
 
-enum { GRADE_ANY_STATUS = -1, GRADE_ANY_FAILURE = -2 };
+enum { GRADE_ANY_STATUS = -1, GRADE_ANY_FAILURE = -2, GRADE_ANY_ENDING = -3 };
 
 /* Start it as {0}. */
 typedef struct {
@@ -19,8 +19,8 @@ typedef struct {
     cs_text trace;
     cs_words core_traces; /* in place of that: the assignment's files, read for each run */
     cs_words command;
-    const char *output; /* "stdout", "stderr", or the file that the figures are read from */
-    int status;         /* that the program must exit with */
+    cs_words outputs; /* stdout, stderr or files; the figures are in the first that has anything */
+    int status;       /* that the program must exit with */
     bool needs_message; /* on standard error */
     grade_figures figures;
     bool needs_all;       /* its figures, to earn anything */

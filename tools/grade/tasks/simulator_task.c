@@ -27,10 +27,10 @@ static void describe_run(const char *subject, const grade_test *test, const grad
         return;
     }
     if (!run->printed) {
-        cs_text_printf(out, "It wrote no file %s, or one past the limit of %s.\n", own->output,
-                       cs_show_size(test->task->limits.output).text);
+        cs_text_printf(out, "It wrote no file %s, or one past the limit of %s.\n",
+                       own->outputs.words[0], cs_show_size(test->task->limits.output).text);
     } else if (run->printed == &run->file) {
-        cs_text_printf(out, "It wrote in %s:\n", own->output);
+        cs_text_printf(out, "It wrote in %s:\n", run->file_name);
         grade_quote(out, run->printed);
     }
 }
@@ -103,6 +103,9 @@ static bool begin(grade_attempt *attempt, cs_error *error) {
 
 /* Unless the case says, the status does not count, since many a main forgets to return 0. */
 static bool ends_rightly(const grade_case *own, const grade_outcome *outcome, cs_text *out) {
+    if (own->status == GRADE_ANY_ENDING) {
+        return outcome->ending <= GRADE_SIGNALLED;
+    }
     bool is_right = outcome->ending == GRADE_EXITED &&
                     (own->status == GRADE_ANY_FAILURE
                          ? outcome->code != 0
@@ -137,7 +140,7 @@ static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark
     }
     grade_run_free(&run);
     return ok && (!sum.wrong || test->hidden || !attempt->submission->wants_feedback ||
-                  grade_show_short_trace(attempt, own, &mark->feedback, error));
+                  grade_show_short_trace(attempt, own, sum.first_wrong, &mark->feedback, error));
 }
 
 const grade_kind grade_simulator_kind = {

@@ -148,7 +148,13 @@ void grade_describe_ending(const char *subject, const grade_outcome *outcome,
 void grade_show_command(const cs_words *command, cs_text *out) {
     cs_text_add(out, "$");
     for (size_t i = 0; i < command->count; i++) {
-        cs_text_printf(out, " %s", command->words[i]);
+        const char *word = command->words[i];
+        const char *quote = !*word || strpbrk(word, " \t\n\"'\\$&|;<>()*?`#") ? "'" : "";
+        cs_text_printf(out, " %s", quote);
+        for (; *word; word++) {
+            *word == '\'' ? cs_text_add(out, "'\\''") : cs_text_append(out, word, 1);
+        }
+        cs_text_add(out, quote);
     }
     cs_text_add(out, "\n");
 }

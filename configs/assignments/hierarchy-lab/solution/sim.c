@@ -15,7 +15,7 @@ typedef struct cache {
     unsigned long sets, ways;
     line *lines; /* each set has its most recently used first */
     struct cache *below;
-    unsigned long reads, writes, misses, writebacks;
+    unsigned long reads, writes, read_misses, write_misses, writebacks;
 } cache;
 
 /* A buffer is known by its first block. The most recently used comes first. */
@@ -61,7 +61,7 @@ static void access_block(cache *own, unsigned long block, bool writes) {
         access_block(own->below, old.block, true);
     }
     if (!hit && !buffered) {
-        own->misses++;
+        *(writes ? &own->write_misses : &own->read_misses) += 1;
         access_block(own->below, block, false);
     }
     memmove(set + 1, set, at * sizeof *set);
@@ -70,9 +70,11 @@ static void access_block(cache *own, unsigned long block, bool writes) {
 
 static void report(const char *name, const cache *own) {
     unsigned long accesses = own->reads + own->writes;
+    unsigned long misses = own->read_misses + own->write_misses;
     printf("%s reads: %lu\n%s writes: %lu\n", name, own->reads, name, own->writes);
-    printf("%s misses: %lu\n", name, own->misses);
-    printf("%s miss rate: %.4f\n", name, accesses ? (double)own->misses / (double)accesses : 0);
+    printf("%s read misses: %lu\n", name, own->read_misses);
+    printf("%s write misses: %lu\n", name, own->write_misses);
+    printf("%s miss rate: %.4f\n", name, accesses ? (double)misses / (double)accesses : 0);
     printf("%s write-backs: %lu\n", name, own->writebacks);
     if (own->sets) {
         printf("\n%s at the end\n", name);
