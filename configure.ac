@@ -30,6 +30,7 @@ dnl A static program can use only the libraries that have an archive, so look fo
 AC_ARG_ENABLE([standalone],
   [AS_HELP_STRING([--enable-standalone], [link cachesim as one static executable])])
 AM_CONDITIONAL([STANDALONE], [test "$enable_standalone" = yes])
+AS_IF([test "$enable_standalone" = yes], [AC_DEFINE([STANDALONE], [1], [The program is static.])])
 given_flags=$LDFLAGS
 AS_IF([test "$enable_standalone" = yes], [LDFLAGS="$LDFLAGS -static" PKG_CONFIG="$PKG_CONFIG --static"])
 

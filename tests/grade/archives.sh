@@ -93,6 +93,19 @@ cachesim: note: 2 of 5 rows have no score; see the notes" "$(cat stderr)"
     same "week3.txt was marked, and 'wrong/answers.txt' was not" "$(column notes a)"
 }
 
+test_a_task_may_name_its_folder_among_a_terms_work() {
+    script_lab
+    submit true
+    mkdir -p term/lab3/src term/lab30
+    mv work/sim.sh term/lab3/src
+    put term/lab1/sim.sh 'exit 1'
+    put term/lab30/sim.sh 'exit 2'
+    same '0 0 0' "$(marks lab term)"
+    sed -i 's/files: sim.sh/&, folder: lab3/' lab/assignment.yaml
+    same '1 1 2' "$(marks lab term)"
+    same '1 1 2' "$(marks lab term/lab3/src)"
+}
+
 test_the_solution_is_never_taken_for_the_work() {
     needs_archives
     cp -r "$examples/tutorial" lab

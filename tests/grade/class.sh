@@ -70,6 +70,20 @@ test_a_class_of_programs() {
     same 'a,4 b,4 c,3 d,4' "$(grade lab --class class -j 3 2>/dev/null | tail -n +2 | cut -d, -f1,4 | xargs)"
 }
 
+test_how_a_program_failed_is_a_note_for_the_lecturer_alone() {
+    script_lab 'disk: 1M'
+    put class/a/sim.sh 'if then'
+    # shellcheck disable=SC2016
+    put class/b/sim.sh '[ $2 = 3 ] && head -c 2M /dev/zero >dump; echo reads 0'
+    put class/c/sim.sh 'echo loads 2'
+    put class/d/sim.sh 'echo reads 9'
+    same 'Lab: it does not build
+Lab: a run wrote more than the limit of 1 MiB in all
+Lab: a run did not print all that is asked for' \
+        "$(grade lab --class class --feedback reports --json | jq -r '.students[].notes')"
+    same '' "$(grep limit reports/b.json || true)"
+}
+
 test_two_entries_from_one_student() {
     two_sheets
     put roster.csv id ada bob cy1 dee

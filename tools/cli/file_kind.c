@@ -22,12 +22,17 @@ static bool has_line_starting(const char *text, const char *opening) {
 
 /* Pages, charts, Moodle's questions, results in JSON, gradebooks and profiles. */
 static bool is_our_output(const char *bytes) {
-    static const char *const openings[] = {"<!doctype html>", "<svg ", "<?xml ",
-                                           "id,name,submitted,", "# callgrind format\n"};
+    static const char *const openings[] = {
+        "<!doctype html>", "<svg ",          "<?xml ",     "id,name,submitted,",
+        "Username,",       "Email address,", "ID number,", "# callgrind format\n"};
     for (size_t i = 0; i < CS_COUNT_OF(openings); i++) {
         if (cs_starts_with(bytes, openings[i])) {
             return true;
         }
+    }
+    if (cs_starts_with(bytes, "ID,")) { /* marks for Moodle, unless a trace's columns follow */
+        cs_span heading = cs_take_line(&(cs_span){bytes + strlen("ID,"), strchr(bytes, '\0')});
+        return !cs_span_count(heading, ',') && cs_column_named(heading) == CS_IGNORED_COLUMN;
     }
     return *bytes == '{' && cs_starts_with(bytes + strspn(bytes, "{ \n"), "\"schema\"");
 }

@@ -45,6 +45,7 @@ struct grade_task {
     char name[64];
     cs_words files, also; /* that a student must hand in, and patterns for those that they may */
     cs_words provided, build;
+    const char *folder; /* a pattern for the one that has the work, among several; or NULL */
     grade_limits limits;
     unsigned feedback;
     grade_test *tests;

@@ -36,6 +36,12 @@ void grade_report_match(grade_attempt *attempt, const char *format, ...) {
     va_end(arguments);
 }
 
+void grade_report_trouble(grade_attempt *attempt, const char *trouble) {
+    if (attempt->troubles) {
+        add_once(attempt->troubles, cs_string_of("%s: %s", attempt->task->name, trouble).text);
+    }
+}
+
 static bool begin(grade_attempt *attempt, cs_error *error) {
     const grade_kind *kind = attempt->task->kind;
     grade_find_files(attempt);
@@ -85,8 +91,15 @@ static bool mark_test(grade_attempt *attempt, const grade_test *test, grade_mark
 
 static bool blame_solution(const grade_test *test, const grade_mark *mark, bool is_watched,
                            cs_error *error) {
-    return CS_BLAME(test->node, error, "the assignment's own solution fails '%s'%s%s", test->name,
-                    is_watched ? "" : ":\n", is_watched ? "" : cs_text_string(&mark->feedback));
+    enum { ROOM = 700 }; /* that an error has left */
+    const char *why = is_watched ? "" : cs_text_string(&mark->feedback);
+    size_t length = cs_min(strlen(why), ROOM);
+    while (why[length] && length && why[length - 1] != '\n') {
+        length--;
+    }
+    return CS_BLAME(test->node, error, "the assignment's own solution fails '%s'%s%.*s%s",
+                    test->name, is_watched ? "" : ":\n", (int)length, why,
+                    why[length] ? "... To see the rest, mark solution/ as a submission" : "");
 }
 
 /* Marks one test of the solution, with its feedback even if it is hidden. */
@@ -207,10 +220,13 @@ static bool mark_listed(const grade_assignment *assignment, const grade_submissi
     bool ok = attempts || CS_OUT_OF_MEMORY(error);
     results->assignment = assignment;
     for (size_t i = 0; ok && i < assignment->task_count; i++) {
-        attempts[i] = (grade_attempt){
-            &assignment->tasks[i],        submission,
-            .remarks = &results->remarks, .file_notes = &results->file_notes,
-            .matches = &results->matches, .sandbox.deadline = deadline > 0 ? &deadline : NULL};
+        attempts[i] = (grade_attempt){&assignment->tasks[i],
+                                      submission,
+                                      .remarks = &results->remarks,
+                                      .file_notes = &results->file_notes,
+                                      .matches = &results->matches,
+                                      .troubles = &results->troubles,
+                                      .sandbox.deadline = deadline > 0 ? &deadline : NULL};
         ok = begin(&attempts[i], error);
     }
     for (unsigned hidden = 0; hidden < 2; hidden++) {
@@ -253,6 +269,7 @@ void grade_results_free(grade_results *results) {
     cs_text_free(&results->remarks);
     cs_text_free(&results->file_notes);
     cs_text_free(&results->matches);
+    cs_text_free(&results->troubles);
 }
 
 double grade_task_score(const grade_results *results, const grade_task *task) {

@@ -38,6 +38,7 @@ typedef struct {
     bool is_gradable; /* some task was there, and could be built */
     cs_text remarks;
     cs_text file_notes;                 /* what a person should look into: a line each */
+    cs_text troubles;                   /* how its programs failed, for the lecturer alone */
     cs_text matches;                    /* how files were found, where that leaves no doubt */
     bool is_withheld[GRADE_MOST_TASKS]; /* the task's score may not be the student's doing */
 } grade_results;
@@ -53,7 +54,7 @@ struct grade_attempt {
     cs_text obstacle;                          /* why none of its tests can be marked */
     bool is_suspect, is_explained;
     bool is_withheld, is_doubtful; /* its score is no verdict; or is one only if it is full */
-    cs_text *remarks, *file_notes, *matches; /* the last two may be NULL */
+    cs_text *remarks, *file_notes, *matches, *troubles; /* all but the first may be NULL */
     grade_answers answers;
     const char *student;
     bool is_anothers, has_answer; /* the sheet */
@@ -78,5 +79,8 @@ void grade_report(grade_attempt *attempt, const char *format, ...) CS_PRINTF(2, 
 
 /* The same for what is routine, such as a file that was found in an archive. */
 void grade_report_match(grade_attempt *attempt, const char *format, ...) CS_PRINTF(2, 3);
+
+/* Tells only the lecturer, since the case may be hidden: a limit or a pattern may be too strict. */
+void grade_report_trouble(grade_attempt *attempt, const char *trouble);
 
 void grade_end_attempt(grade_attempt *attempt);

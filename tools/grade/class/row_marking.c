@@ -129,6 +129,7 @@ static void mark_row(void *context, size_t item, cs_text *reply) {
     verdict told = {.blames_assignment = !ok && blames_assignment(all->assignment, &error)};
     ok ? (void)(told.scores = scores_of(&results)) : withhold(all->assignment, &told.scores);
     cs_text_append(reply, (const char *)&told, sizeof told);
+    cs_text_add(&results.file_notes, cs_text_string(&results.troubles));
     add_string(reply, !ok ? error.message : row->handin ? cs_text_string(&results.file_notes) : "");
     add_string(reply, cs_text_string(&results.matches));
     if (ok && all->feedback) {

@@ -4,6 +4,7 @@
 #include "grade/class/file_names.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 enum { MOST_FOLDERS = 100 };
 
@@ -266,12 +267,29 @@ static const candidate *best_candidate(const search *job) {
     return best;
 }
 
+static bool lies_in(const candidate *folder, const char *pattern) {
+    cs_string path = cs_string_of("/%.*s", CS_SPAN_ARGUMENTS(folder->name));
+    return fnmatch(cs_string_of("*/%s/*", pattern).text, path.text, 0) == 0;
+}
+
+/* A repository may hold a whole term's work, with a makefile for each part of it. */
+static void keep_to_folder(search *job, const char *pattern) {
+    size_t kept = 0;
+    for (size_t i = 0; pattern && i < job->count; i++) {
+        if (lies_in(&job->folders[i], pattern)) {
+            job->folders[kept++] = job->folders[i];
+        }
+    }
+    job->count = kept ? kept : job->count;
+}
+
 /* Empty if no folder has any of the files. */
 static cs_span find_folder(search *job) {
     job->least = LIKE;
     find_candidates(job);
     job->least = ANY_TEXT;
     job->count ? add_text_at_top(job) : find_candidates(job);
+    keep_to_folder(job, job->attempt->task->folder);
     const candidate *best = best_candidate(job);
     uint64_t checksum = job->count > 1 ? checksum_of(job, best) : 0;
     for (size_t i = 0; i < job->count && !job->attempt->is_withheld; i++) {

@@ -3,6 +3,7 @@
 
 #ifdef GRADE_HAS_SANDBOX
 #include "base/bits.h"
+#include "config.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +25,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#if defined(STANDALONE) && defined(__GLIBC__)
+#include <nss.h>
+#endif
+
 /* Neither Debian nor systemd hands these out. */
 enum { FIRST_USER = 60578, LAST_USER = 61183 };
 
@@ -39,6 +44,11 @@ bool grade_claim_user(grade_sandbox *sandbox, cs_error *error) {
     if (geteuid() != 0) {
         return true;
     }
+#if defined(STANDALONE) && defined(__GLIBC__)
+    /* A static program crashes in the modules that glibc would load for any other source. */
+    __nss_configure_lookup("passwd", "files");
+    __nss_configure_lookup("group", "files");
+#endif
     sandbox->claim = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     for (uid_t user = FIRST_USER; sandbox->claim >= 0 && user <= LAST_USER; user++) {
         struct sockaddr_un name = {.sun_family = AF_UNIX};

@@ -205,6 +205,7 @@ static bool judge(grade_attempt *attempt, const grade_test *test, grade_outcome 
     if (outcome->ending == GRADE_EXITED && outcome->code == CLI_FAILED && !is_recorded) {
         cs_text_add(&attempt->obstacle, "The submission does not build.\n");
         grade_quote(&attempt->obstacle, &outcome->errors);
+        grade_report_trouble(attempt, "it does not build");
         attempt->is_suspect = true;
         return true;
     }
@@ -222,6 +223,7 @@ static bool judge(grade_attempt *attempt, const grade_test *test, grade_outcome 
         !strstr(cs_text_string(&outcome->output), expected)) {
         cs_text_add(&mark->feedback,
                     "A right result comes first, and the driver did not confirm one.\n");
+        grade_report_ending(attempt, outcome, &test->task->limits);
         grade_describe_ending("The program", outcome, &test->task->limits, &mark->feedback);
         return true;
     }

@@ -135,6 +135,10 @@ static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark
     mark->is_suspect = mark->share < 1 && run.outcome.ending <= GRADE_NOT_STARTED;
     if (sum.missing) {
         describe_run("Your program", test, &run, &mark->feedback);
+        grade_report_ending(attempt, &run.outcome, &test->task->limits);
+        if (run.outcome.ending == GRADE_EXITED && own->figures.count) {
+            grade_report_trouble(attempt, "a run did not print all that is asked for");
+        }
     } else if (!sum.wrong) {
         cs_text_truncate(&mark->feedback, 0);
     }

@@ -35,6 +35,7 @@ bool grade_read_program(grade_task *task, cs_error *error) {
     bool ok = grade_need(node, "files", error) &&
               grade_read_words(node, "files", &task->files, error) &&
               grade_read_words(node, "also", &task->also, error) &&
+              grade_read_text(node, "folder", &task->folder, error) &&
               grade_read_words(node, "provide", &task->provided, error) &&
               grade_read_words(node, "build", &task->build, error) &&
               read_limits(cs_node_get(node, "limits"), &task->limits, error);
@@ -76,6 +77,8 @@ static bool build(grade_attempt *attempt, cs_error *error) {
     bool ok = grade_run_program(attempt, &job, &outcome, error);
     if (ok && !grade_succeeded(&outcome)) {
         cs_text_add(&attempt->obstacle, "The submission does not build.\n");
+        grade_report_trouble(attempt, "it does not build");
+        grade_report_ending(attempt, &outcome, &job.limits);
         grade_show_command(job.command, &attempt->obstacle);
         grade_describe_ending("That", &outcome, &job.limits, &attempt->obstacle);
         attempt->is_suspect = outcome.ending <= GRADE_NOT_STARTED;
@@ -143,6 +146,16 @@ void grade_describe_ending(const char *subject, const grade_outcome *outcome,
     cs_text_add(out, outcome->output.length + outcome->errors.length ? ". It printed:\n" : ".\n");
     grade_quote(out, &outcome->output);
     grade_quote(out, &outcome->errors);
+}
+
+void grade_report_ending(grade_attempt *attempt, const grade_outcome *outcome,
+                         const grade_limits *limits) {
+    cs_auto_text cause = {0};
+    if (outcome->ending != GRADE_EXITED) {
+        cs_text_add(&cause, "a run ");
+        describe_cause(outcome, limits, &cause);
+        grade_report_trouble(attempt, cs_text_string(&cause));
+    }
 }
 
 void grade_show_command(const cs_words *command, cs_text *out) {

@@ -5,8 +5,8 @@
 
 #define GRADE_PROGRAM_FIELDS                                                                       \
     GRADE_KEY("kind"), {CS_FIELD("name", CS_WORDS, grade_task, name)}, GRADE_KEY("files"),         \
-        GRADE_KEY("also"), GRADE_KEY("provide"), GRADE_KEY("limits"), GRADE_KEY("machine"),        \
-        GRADE_KEY("cases")
+        GRADE_KEY("also"), GRADE_KEY("folder"), GRADE_KEY("provide"), GRADE_KEY("limits"),         \
+        GRADE_KEY("machine"), GRADE_KEY("cases")
 
 #define GRADE_CASE_FIELDS                                                                          \
     GRADE_KEY("name"), GRADE_KEY("points"), {CS_FIELD("hidden", CS_FLAG, grade_test, hidden)},     \
@@ -28,5 +28,9 @@ bool grade_run_program(grade_attempt *attempt, const grade_job *job, grade_outco
 /* "SUBJECT ran past the limit of 2 seconds of CPU time.", and what it printed. */
 void grade_describe_ending(const char *subject, const grade_outcome *outcome,
                            const grade_limits *limits, cs_text *out);
+
+/* Tells the lecturer of a run that crashed or was stopped. */
+void grade_report_ending(grade_attempt *attempt, const grade_outcome *outcome,
+                         const grade_limits *limits);
 
 void grade_show_command(const cs_words *command, cs_text *out);
