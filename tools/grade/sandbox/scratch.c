@@ -7,6 +7,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 enum { MOST_DEPTH = 100, BLOCK_BYTES = 512, LEAST_BYTES = 4096 };
 
 /* Past any limit, and safe to add up. What lies too deep to see could be any amount. */
