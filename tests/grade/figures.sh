@@ -40,7 +40,7 @@ test_a_rate_is_right_to_the_precision_that_is_printed() {
     judges "'read_misses / reads': 'x = {}'" 0.67 0.6667 .667 0.6666666865 66.7% '67 %' 6.667e-01 -- \
         1 0.7 0.66 0.6666 0.6700 66.7 0.67% 70%
     told "yours is 70, and ours is 67; yours was read from 'x = 70%'"
-    judges "'read_misses / reads': {pattern: 'x = {}', digits: 4}" 0.6667 0.66667 -- 0.67 0.667
+    judges "'read_misses / reads': {pattern: 'x = {}', digits: 4}" 0.6667 0.66667 66.67% -- 0.67 0.667 66.7%
     judges "'100 * miss_rate': 'x = {}'" 80 80.00% -- 0.8 80.01
 }
 
@@ -131,6 +131,14 @@ test_an_exit_status_for_bad_arguments() {
     same '0 0 0 0' "$(marks lab work)"
 }
 
+test_a_tasks_status_goes_with_its_counters() {
+    lab "counters: {reads: 'reads {}'}, status: 1"
+    put work/sim.sh 'exit 1'
+    same 0 "$(marks lab work)"
+    put work/sim.sh 'echo reads 3; exit 1'
+    same 1 "$(marks lab work)"
+}
+
 test_figures_before_a_crash_count_only_if_asked() {
     lab "counters: {reads: 'reads {}'}" 'trace: t}, {trace: t, status: any'
     put work/sim.sh 'echo reads 3; kill -ABRT $$'
@@ -157,11 +165,32 @@ test_figures_from_the_solution() {
     refuses "own solution gives no figures for 'Lab 1'" grade --uncontained lab class/s
 }
 
+test_a_solutions_rate_and_table() {
+    lab "expect: solution, counters: {rate: {pattern: 'x {}', digits: 4}}"
+    put lab/solution/sim.sh 'echo x 0.5; echo row 0: 1f'
+    prints 1 'x 50.00%'
+    prints 1 'x 0.5000'
+    prints 0 'x 0.5400'
+    lab "expect: solution, counters: {contents: 'x ... set {set}: {}'}"
+    refuses 'gives no figures' grade lab
+}
+
+test_text_ends_with_its_line_or_its_core() {
+    lab "counters: {now: 'core {core} now: {text}', log: 'core {core} ... log: {text}'}" \
+        'trace: t, machine: {cores: 2}, expect: {now: [M, I], log: [a b, c]}'
+    prints 1 'core 0 now: M' 'log:' 'a b' 'core 1 now: I' 'log:' c
+    prints 0.75 'core 0 now: M' 'log:' 'a b' 'core 1 now: S' 'log:' c
+}
+
 test_the_whole_output_as_the_solutions() {
     lab 'expect: solution'
     put lab/solution/sim.sh 'echo Hits: 1; echo Misses: 4'
     prints 1 'hits:1' '' '  MISSES :  4'
     prints 0 'Hits: 1'
+    put lab/solution/sim.sh 'echo 1 11 0'
+    prints 1 ' 1   11 0'
+    prints 0 '11 1 0'
+    put lab/solution/sim.sh 'echo Hits: 1; echo Misses: 4'
     prints 0 'Hits: 1' 'Misses: 4' 'Done'
 }
 
@@ -227,6 +256,7 @@ counters: {contents: 'set {} x'}|a pattern for contents ends with {}
 counters: {L2.contents: 'set {set}: {}'}|no case has the cache
 counters: {misses: 'x {text}'}|{text} needs an 'expect'
 counters: {misses: 'x {}'}, expect: mine|expect must be
+counters: {misses: 'x {}'}, interleave: fair|unknown interleave 'fair'
 counters: {misses: 'x {}'}, output: ../x|output must be
 END
     lab "counters: {misses: 'x {}'}" 'trace: t, expect: {mises: 1}'

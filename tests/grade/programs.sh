@@ -209,6 +209,18 @@ test_what_a_run_leaves_in_tmp_counts_and_goes() {
     [[ ! -e /var/tmp/cachesim-test-$$ ]] || fail "the file was left"
 }
 
+test_an_ordinary_users_sandboxes_are_hidden_from_one_another() {
+    local as=(env)
+    [[ $(id -u) != 0 ]] || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+    "${as[@]}" unshare --map-root-user --mount true || skip "no user namespaces"
+    ! is_sanitized thread || skip "ThreadSanitizer's own thread rules out a user namespace"
+    install_openly
+    mkdir -m 777 scratch class
+    submit "find $PWD/scratch -name sim.sh | grep -q . && exit"
+    mv work class/a
+    TMPDIR=$PWD/scratch "${as[@]}" bin/cachesim grade lab --class class --strict
+}
+
 test_an_ordinary_users_other_processes_are_safe() {
     local as=(env)
     [[ $(id -u) != 0 ]] || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)

@@ -1,7 +1,7 @@
 #include "grade/marking.h"
 
 #include "base/file.h"
-#include "grade/class/submissions.h"
+#include "grade/submission/find_files.h"
 #include "grade/text_cleanup.h"
 
 #include <math.h>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/span.h"
-#include "grade/class/listing.h"
 #include "grade/quiz/answer_sheet.h"
+#include "grade/submission/listing.h"
 
 enum { GRADE_MOST_LISTED = 10 };
 

@@ -1,4 +1,4 @@
-/* The {name} in an assignment's commands and questions. */
+/* The {name} in a question's text, and in what a kernel's driver must print. */
 #pragma once
 
 #include "base/text_buffer.h"

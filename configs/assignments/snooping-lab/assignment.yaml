@@ -20,7 +20,7 @@ tasks:
       read_misses: 'cache {core} ... read misses: {}'
       writes: 'cache {core} ... writes: {}'
       write_misses: 'cache {core} ... write misses: {}'
-      miss_rate: {pattern: 'cache {core} ... miss rate: {}%', digits: 2}
+      miss_rate: {pattern: 'cache {core} ... miss rate: {}%', digits: 4}
       write-backs: {counter: writebacks + flushes, pattern: 'cache {core} ... write-backs: {}'}
       transfers: 'cache {core} ... transfers: {}'
       interventions: 'cache {core} ... interventions: {}'

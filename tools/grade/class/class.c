@@ -115,6 +115,7 @@ bool grade_mark_class(const grade_class *all, cs_text *printed, bool *is_full, c
     /* If this fails, so will each archive, with a note; but others need no room. */
     if (grade_staging_open(&staging, NULL, error)) {
         grade_keep_secret(all->hidden, staging.folder.text);
+        all->hidden->scratch = staging.folder;
     }
     bool ok = grade_open_download(&download, all->download, all->assignment, all->roster, &staging,
                                   error) &&

@@ -1,9 +1,9 @@
 #include "grade/class/download.h"
 
-#include "grade/class/archive.h"
 #include "grade/class/download_names.h"
-#include "grade/class/file_names.h"
 #include "grade/class/gradescope_export.h"
+#include "grade/submission/archive.h"
+#include "grade/submission/file_names.h"
 
 static const grade_allowance for_a_class = {.most_members = 1000000,
                                             .most_read = 16ULL << 30,

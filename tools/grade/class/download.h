@@ -3,7 +3,7 @@
 
 #include "grade/assignment.h"
 #include "grade/class/roster.h"
-#include "grade/class/staging.h"
+#include "grade/submission/staging.h"
 
 /* Start it as {0}. */
 typedef struct {

@@ -1,7 +1,7 @@
 #include "grade/class/enrolment.h"
 
-#include "grade/class/file_names.h"
 #include "grade/class/owners.h"
+#include "grade/submission/file_names.h"
 
 #include <stdio.h>
 #include <strings.h>

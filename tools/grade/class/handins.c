@@ -1,7 +1,7 @@
 #include "grade/class/handins.h"
 
-#include "grade/class/file_names.h"
 #include "grade/class/gradescope_export.h"
+#include "grade/submission/file_names.h"
 
 #include <stdio.h>
 

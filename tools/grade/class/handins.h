@@ -3,7 +3,7 @@
 
 #include "grade/class/download.h"
 #include "grade/class/download_names.h"
-#include "grade/class/listing.h"
+#include "grade/submission/listing.h"
 
 typedef struct {
     CS_ARRAY(grade_part) parts;

@@ -1,7 +1,7 @@
 #include "grade/class/owners.h"
 
-#include "grade/class/file_names.h"
-#include "grade/class/submissions.h"
+#include "grade/submission/file_names.h"
+#include "grade/submission/find_files.h"
 
 /* A shorter id may be in a name by chance, as 1 is in lab-1.zip. */
 enum { SHORTEST_TELLING_ID = 3 };

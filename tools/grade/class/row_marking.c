@@ -2,9 +2,10 @@
 
 #include "base/file.h"
 #include "grade/class/owners.h"
+#include "grade/class/shares.h"
 #include "grade/class/workers.h"
+#include "grade/platforms/identity.h"
 #include "grade/platforms/results.h"
-#include "grade/sandbox/shares.h"
 
 #include <stdio.h>
 #include <sys/statvfs.h>
@@ -71,9 +72,8 @@ static void add_identities(const grade_row *row, cs_words *identities) {
     const grade_row *own = row->first ? row->first : row;
     cs_words_add(identities, own->id);
     if (!own->student && row->handin->source == GRADE_FROM_GRADESCOPE) {
-        const char *number = row->handin->sender.aliases[GRADE_ID_NUMBER];
-        cs_words_printf(identities, "%.*s", (int)strcspn(own->id, "@"), own->id);
-        CS_WORDS_ADD(identities, *number ? number : NULL);
+        grade_add_address(own->id, identities);
+        grade_add_number(row->handin->sender.aliases[GRADE_ID_NUMBER], identities);
     }
 }
 
@@ -129,7 +129,10 @@ static void mark_row(void *context, size_t item, cs_text *reply) {
     verdict told = {.blames_assignment = !ok && blames_assignment(all->assignment, &error)};
     ok ? (void)(told.scores = scores_of(&results)) : withhold(all->assignment, &told.scores);
     cs_text_append(reply, (const char *)&told, sizeof told);
-    cs_text_add(&results.file_notes, cs_text_string(&results.troubles));
+    /* The notes of a row that has no score are its student's report too. */
+    if (grade_is_marked(&(grade_row){.scores = told.scores})) {
+        cs_text_add(&results.file_notes, cs_text_string(&results.troubles));
+    }
     add_string(reply, !ok ? error.message : row->handin ? cs_text_string(&results.file_notes) : "");
     add_string(reply, cs_text_string(&results.matches));
     if (ok && all->feedback) {

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/thread_pool.h"
-#include "grade/sandbox/shares.h"
+#include "grade/class/shares.h"
 
 #include <errno.h>
 #include <fcntl.h>

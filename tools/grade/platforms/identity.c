@@ -5,19 +5,22 @@
 
 #include <unistd.h>
 
-/* A roster may have the whole address, or only its first part. */
-static void add_address(const char *address, cs_words *ids) {
+void grade_add_address(const char *address, cs_words *ids) {
     if (address && *address) {
         cs_words_add(ids, address);
         cs_words_printf(ids, "%.*s", (int)strcspn(address, "@"), address);
     }
 }
 
+void grade_add_number(const char *number, cs_words *ids) {
+    CS_WORDS_ADD(ids, number && *number && !strchr(number, '@') ? number : NULL);
+}
+
 static void add_user(const json_t *user, const char *address_key, const char *number_key,
                      cs_words *ids) {
     const char *number = json_string_value(json_object_get(user, number_key));
-    add_address(json_string_value(json_object_get(user, address_key)), ids);
-    CS_WORDS_ADD(ids, number && *number ? number : NULL);
+    grade_add_address(json_string_value(json_object_get(user, address_key)), ids);
+    grade_add_number(number, ids);
 }
 
 /* On the platform it is always under `top`, where no student's file can be. In a trial elsewhere,
@@ -74,14 +77,14 @@ static void ask_autolab(const char *submission, cs_words *ids) {
     cs_auto_words addresses = {0};
     cs_words_split(&addresses, all ? all : "", " \n");
     for (size_t i = 0; i < addresses.count; i++) {
-        add_address(addresses.words[i], ids);
+        grade_add_address(addresses.words[i], ids);
     }
     ids->failed |= addresses.failed;
 }
 
 static void ask_vpl(const char *submission, cs_words *ids) {
     (void)submission;
-    add_address(getenv("MOODLE_USER_EMAIL"), ids);
+    grade_add_address(getenv("MOODLE_USER_EMAIL"), ids);
 }
 
 /* In the order of grade_platform_names. */

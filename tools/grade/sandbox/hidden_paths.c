@@ -1,7 +1,10 @@
 #include "grade/sandbox/hidden_paths.h"
 
+#include "base/file.h"
 #include "cli/console.h"
-#include "grade/text_cleanup.h"
+#include "grade/sandbox/isolation.h"
+
+#include <sys/statvfs.h>
 
 grade_path grade_own_path(void) {
     return grade_resolve("/proc/self/exe");
@@ -26,17 +29,19 @@ static void keep_installation_secret(grade_hidden_paths *hidden, const char *pro
     }
 }
 
-static int do_nothing(const cs_words *command) {
+static int report_confinement(const cs_words *command) {
     (void)command;
-    return 0;
+    struct statvfs disk;
+    return cs_is_same_file("..", GRADE_BOX) && statvfs("/", &disk) == 0 && disk.f_flag & ST_RDONLY;
 }
 
-static bool try_out(const grade_hidden_paths *hidden, cs_error *error) {
+static bool try_out(grade_hidden_paths *hidden, cs_error *error) {
     grade_sandbox sandbox = {0};
     grade_outcome outcome = {0};
-    grade_job job = {&(cs_words){0}, do_nothing, .limits = {1, 60, UINT64_MAX, 0, 0, 1}};
+    grade_job job = {&(cs_words){0}, report_confinement, .limits = {1, 60, UINT64_MAX, 0, 0, 1}};
     bool ok = grade_sandbox_open(&sandbox, hidden, error) &&
               grade_sandbox_run(&sandbox, &job, &outcome, error);
+    hidden->has_own_tmp = ok && outcome.code == 1;
     grade_outcome_free(&outcome);
     grade_sandbox_close(&sandbox);
     return ok;

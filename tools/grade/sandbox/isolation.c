@@ -36,8 +36,6 @@ enum { FIRST_USER = 60578, LAST_USER = 61183 };
 enum { CALL_IO_URING_SETUP = 425, CALL_MOUNT_SETATTR = 442, WHOLE_TREE = 0x8000, READ_ONLY = 1 };
 enum { CALL_LANDLOCK_CREATE = 444, CALL_LANDLOCK_RESTRICT = 446, SCOPE_SIGNAL = 2 };
 
-#define BOX "/tmp/box"
-
 /* A name in the abstract namespace has one holder, and is free again however we end. */
 bool grade_claim_user(grade_sandbox *sandbox, cs_error *error) {
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -105,15 +103,15 @@ static const char *rearrange_files(const grade_sandbox *sandbox) {
             mount("/dev/null", secrets->words[i], NULL, MS_BIND, NULL);
         }
     }
-    bool is_moved = mount_scratch("/tmp") && mkdir(BOX, 0755) == 0 &&
-                    mount(held.text, BOX, NULL, MS_BIND, NULL) == 0;
+    bool is_moved = mount_scratch("/tmp") && mkdir(GRADE_BOX, 0755) == 0 &&
+                    mount(held.text, GRADE_BOX, NULL, MS_BIND, NULL) == 0;
     if (is_moved) {
         set_read_only("/", true);
         set_read_only("/tmp", false);
         mount_scratch("/dev/shm");
     }
     close(root);
-    return is_moved ? BOX : sandbox->root.text;
+    return is_moved ? GRADE_BOX : sandbox->root.text;
 }
 
 static bool is_still(const char *path, const struct stat *before) {

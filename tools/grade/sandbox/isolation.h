@@ -3,6 +3,14 @@
 
 #include "grade/sandbox/sandbox.h"
 
+/* Where a run that has its own /tmp finds its sandbox. */
+#define GRADE_BOX "/tmp/box"
+
+/* The user whose files in the system's /tmp are the run's, or 0 if it has none there. */
+static inline uid_t grade_stray_owner(const grade_sandbox *sandbox) {
+    return sandbox->hidden && sandbox->hidden->has_own_tmp ? 0 : sandbox->user;
+}
+
 /* isolation.c: gives the sandbox a user of its own, if we are root, and readies us to collect every
  * process that its programs leave. */
 bool grade_claim_user(grade_sandbox *sandbox, cs_error *error);

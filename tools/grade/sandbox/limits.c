@@ -74,7 +74,7 @@ static void add_process(int folder, const char *name, pid_t group, usage *sum) {
 }
 
 static uint64_t named_bytes(const grade_sandbox *sandbox) {
-    return grade_folder_bytes(sandbox->root.text) + grade_stray_bytes(sandbox->user);
+    return grade_folder_bytes(sandbox->root.text) + grade_stray_bytes(grade_stray_owner(sandbox));
 }
 
 /* Resident memory, since a limit on address space would stop Java, Go and our own recorder. */

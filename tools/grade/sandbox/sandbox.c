@@ -37,7 +37,10 @@ static grade_path kept_folder(const grade_sandbox *sandbox) {
 }
 
 bool grade_sandbox_open(grade_sandbox *sandbox, const grade_hidden_paths *hidden, cs_error *error) {
-    grade_path pattern = grade_join(cs_scratch_folder(), "cachesim-XXXXXX");
+    /* Under root, their own users keep sandboxes from one another. */
+    bool is_within = geteuid() != 0 && *hidden->scratch.text;
+    grade_path pattern =
+        grade_join(is_within ? hidden->scratch.text : cs_scratch_folder(), "cachesim-XXXXXX");
     sandbox->hidden = hidden;
     grade_hold_signals();
     if (!grade_claim_user(sandbox, error)) {
@@ -112,7 +115,7 @@ bool grade_sandbox_keep(const grade_sandbox *sandbox, cs_error *error) {
 
 void grade_sandbox_clear(const grade_sandbox *sandbox) {
     cs_remove_tree(sandbox->root.text);
-    grade_remove_strays(sandbox->user);
+    grade_remove_strays(grade_stray_owner(sandbox));
 }
 
 /* The submission may have a file or a link where the assignment has a file or a folder. */

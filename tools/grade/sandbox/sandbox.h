@@ -21,6 +21,8 @@ typedef struct {
 typedef struct {
     cs_words secrets;   /* files and folders that they must not read */
     grade_path results; /* a folder that they must not write; or empty */
+    grade_path scratch; /* a secret folder for an ordinary user's sandboxes; or empty */
+    bool has_own_tmp;   /* each run gets a new one, and can write nowhere else */
     bool is_lenient;    /* go on if that cannot be arranged */
     bool is_proven;     /* the solution has earned full marks under it */
 } grade_hidden_paths;

@@ -2,7 +2,8 @@
 #include "grade/tasks/answers_task.h"
 
 #include "base/span.h"
-#include "grade/class/submissions.h"
+#include "grade/class/roster.h"
+#include "grade/submission/find_files.h"
 
 #include <inttypes.h>
 #include <strings.h>

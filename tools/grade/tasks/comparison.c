@@ -8,17 +8,41 @@
 
 enum { MOST_TOLD = 12, USUAL_DIGITS = 2 };
 
-/* The fewest decimals that a program is held to, however few it prints: by default two, or as many
- * as make two significant digits if that is fewer. */
-static int least_decimals(const grade_figure *figure, double right) {
-    if (figure->digits >= 0) {
-        return figure->digits;
-    }
-    return right < 1 ? USUAL_DIGITS : right < 10;
+/* The decimals that a number is held to: those that it has, but no more than the right one is known
+ * to. However few it has, they are the figure's digits, or else two significant ones or two. */
+static int decimals_of(const grade_figure *figure, grade_number yours, grade_number ours,
+                       int shift) {
+    int usual = ours.value < 1 ? USUAL_DIGITS : ours.value < 10;
+    int decimals = (int)fmin(fmax(yours.decimals, usual), ours.decimals);
+    return figure->digits < 0
+               ? decimals
+               : (int)fmax(fmin(yours.decimals, ours.decimals), figure->digits - shift);
 }
 
-/* These three are false if the output has nothing like the pattern, and leave `difference` empty if
- * what it has is right. */
+/* Ours is first multiplied by 10 to the `shift`, as a rate is to make a percentage. */
+static cs_string differ(const grade_figure *figure, grade_number yours, grade_number ours,
+                        int shift) {
+    double scale = pow(10, shift);
+    ours.value *= scale;
+    ours.decimals -= shift;
+    int decimals = ours.is_whole ? 0 : decimals_of(figure, yours, ours, shift);
+    /* A program may have worked in single precision. */
+    double rounding =
+        ours.is_whole ? 0 : pow(10, -decimals) / 2 + 2 * FLT_EPSILON * fabs(ours.value);
+    double allowed = figure->share_allowed * fabs(ours.value) + figure->gap_allowed * scale;
+    cs_string difference = {""};
+    if (fabs(yours.value - ours.value) > fmax(rounding, allowed * (1 + FLT_EPSILON))) {
+        cs_string_add(&difference, "yours is %.*f, and ours is %.*f", (int)fmax(yours.decimals, 0),
+                      yours.value, (int)fmax(decimals, 0), ours.value);
+    }
+    if (*difference.text && allowed > 0) {
+        cs_string_add(&difference, ", give or take %.10g", allowed);
+    }
+    return difference;
+}
+
+/* This and the next are false if the output has nothing like the pattern, and leave `difference`
+ * empty if what it has is right. */
 static bool compare_number(const grade_figure *figure, const char *pattern, unsigned core,
                            const cs_text *output, grade_number right, cs_string *difference) {
     bool is_exact = right.is_whole && figure->share_allowed == 0 && figure->gap_allowed == 0;
@@ -27,21 +51,14 @@ static bool compare_number(const grade_figure *figure, const char *pattern, unsi
     if (!grade_find_number(pattern, core, is_ours && is_exact, output, &printed)) {
         return false;
     }
-    grade_number yours = printed.number;
-    double scale =
-        is_ours && yours.is_percent && !right.is_whole && !figure->expression.has_hundred ? 100 : 1;
-    double ours = right.value * scale;
-    int decimals = (int)fmin(fmax(yours.decimals, least_decimals(figure, ours)), right.decimals);
-    decimals = right.is_whole ? 0 : decimals;
-    /* A program may have worked in single precision. */
-    double rounding = right.is_whole ? 0 : pow(10, -decimals) / 2 + 2 * FLT_EPSILON * fabs(ours);
-    double allowed = figure->share_allowed * fabs(ours) + figure->gap_allowed * scale;
-    if (fabs(yours.value - ours) > fmax(rounding, allowed * (1 + FLT_EPSILON))) {
-        cs_string_add(difference, "yours is %.*f, and ours is %.*f", (int)fmax(yours.decimals, 0),
-                      yours.value, (int)fmax(decimals, 0), ours);
-        if (allowed > 0) {
-            cs_string_add(difference, ", give or take %.10g", allowed);
-        }
+    int shift = 2 * (printed.number.is_percent - right.is_percent);
+    bool is_rate = is_ours && !right.is_whole && !figure->expression.has_hundred;
+    *difference = differ(figure, printed.number, right, is_rate ? shift : 0);
+    /* A solution's number may be a percentage though its sign is in the label. */
+    if (!is_ours && shift && !*differ(figure, printed.number, right, shift).text) {
+        *difference->text = '\0';
+    }
+    if (*difference->text) {
         cs_string_add(difference, "; yours was read from '%s'", printed.line.text);
     }
     return true;
@@ -54,16 +71,25 @@ static cs_span next_line_with_text(cs_span *text) {
     return text->at < text->end ? cs_without_returns(cs_take_line(text)) : *text;
 }
 
-/* Where two lines first differ in more than case and blanks; both are left empty if they do not. */
-static void pass_alike(cs_span *one, cs_span *other) {
-    for (;; one->at++, other->at++) {
-        cs_skip_blanks(one);
-        cs_skip_blanks(other);
-        if (one->at == one->end || other->at == other->end ||
-            tolower((unsigned char)*one->at) != tolower((unsigned char)*other->at)) {
-            return;
+/* False unless blanks are passed that part two digits. */
+static bool skip_gap(cs_span *line, bool follows_digit) {
+    const char *start = line->at;
+    cs_skip_blanks(line);
+    return follows_digit && line->at > start && line->at < line->end &&
+           isdigit((unsigned char)*line->at);
+}
+
+/* But for case, and blanks other than those between numbers. */
+static bool are_alike(cs_span one, cs_span other) {
+    for (bool follows_digit = false;
+         skip_gap(&one, follows_digit) == skip_gap(&other, follows_digit); one.at++, other.at++) {
+        if (one.at == one.end || other.at == other.end ||
+            tolower((unsigned char)*one.at) != tolower((unsigned char)*other.at)) {
+            return one.at == one.end && other.at == other.end;
         }
+        follows_digit = isdigit((unsigned char)*one.at);
     }
+    return false;
 }
 
 static bool compare_text(const char *pattern, unsigned core, const cs_text *output,
@@ -75,9 +101,7 @@ static bool compare_text(const char *pattern, unsigned core, const cs_text *outp
     }
     while (!*difference->text && (yours.at < yours.end || ours.at < ours.end)) {
         cs_span lines[] = {next_line_with_text(&yours), next_line_with_text(&ours)};
-        cs_span rests[] = {lines[0], lines[1]};
-        pass_alike(&rests[0], &rests[1]);
-        if (cs_span_length(rests[0]) || cs_span_length(rests[1])) {
+        if (!are_alike(lines[0], lines[1])) {
             cs_string_add(difference, "yours has '%s' where ours has '%s'",
                           cs_excerpt_of(lines[0].at, cs_span_length(lines[0])).text,
                           cs_excerpt_of(lines[1].at, cs_span_length(lines[1])).text);

@@ -11,9 +11,6 @@ enum { MOST_DEPTH = 20 };
 static const char *const run_counters[] = {"elapsed_cycles", "bus.transactions", "bus.bytes", NULL};
 enum { ELAPSED_CYCLES, BUS_TRANSACTIONS, BUS_BYTES };
 
-/* A cache has this one beyond those of its reports. */
-enum { WRITE_STREAM_HITS = CS_CACHE_COUNTERS };
-
 /* What courses print, in terms of one cache's counters. */
 static const char *const derived[][2] = {
     {"accesses", "hits + misses"},
@@ -46,7 +43,7 @@ static bool add(parser *job, struct grade_term term) {
 }
 
 static bool add_counter(parser *job, cs_counter counter) {
-    job->out->has_classes |= counter.owner != GRADE_OF_RUN && cs_is_class(counter);
+    job->out->has_classes |= grade_is_reported(counter) && cs_is_class(counter);
     job->out->is_shared |=
         counter.owner < 0 ? counter.owner != CS_OF_CORE : job->config->caches[counter.owner].shared;
     return add(job, (struct grade_term){GRADE_COUNTER, .counter = counter});
@@ -86,7 +83,8 @@ static bool read_name(parser *job, const char *name) {
     }
     const char *own_name = name + (owner < 0 ? 0 : strlen(cache->name) + 1);
     if (strcmp(own_name, "write_stream_hits") == 0) {
-        return add_counter(job, (cs_counter){(int)(cache - config->caches), WRITE_STREAM_HITS});
+        return add_counter(job,
+                           (cs_counter){(int)(cache - config->caches), GRADE_WRITE_STREAM_HITS});
     }
     for (size_t i = 0; i < CS_COUNT_OF(derived); i++) {
         if (strcmp(own_name, derived[i][0]) == 0) {
@@ -216,7 +214,7 @@ typedef struct {
 static double count_at(void *context, cs_counter counter) {
     const place *where = context;
     const cs_machine *machine = where->machine;
-    if (counter.owner >= 0 && counter.index == WRITE_STREAM_HITS) {
+    if (counter.owner >= 0 && counter.index == GRADE_WRITE_STREAM_HITS) {
         return (double)cs_write_stream_hits(machine, where->core, (unsigned)counter.owner);
     }
     return (double)(counter.owner != GRADE_OF_RUN       ? cs_count_of(machine, where->core, counter)

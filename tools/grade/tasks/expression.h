@@ -9,6 +9,14 @@ enum { GRADE_MOST_TERMS = 100, GRADE_COUNTER = '#' };
 /* An owner of counters, besides those of cs_counter: what only the whole run has. */
 enum { GRADE_OF_RUN = CS_OF_MEMORY - 1 };
 
+/* A cache has this counter beyond those of its reports. */
+enum { GRADE_WRITE_STREAM_HITS = CS_CACHE_COUNTERS };
+
+/* Whether it is one of the machine's own list, and so has a cs_counter_info. */
+static inline bool grade_is_reported(cs_counter counter) {
+    return counter.owner != GRADE_OF_RUN && counter.index != GRADE_WRITE_STREAM_HITS;
+}
+
 /* Its terms are in postfix order. Start it as {0}. */
 typedef struct {
     struct grade_term {

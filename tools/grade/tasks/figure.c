@@ -1,12 +1,16 @@
 #include "grade/tasks/figure.h"
 
+#include "base/number.h"
+
 #include <strings.h>
 
 enum { MOST_DIGITS = 15 };
 
 static bool must_fail(const grade_test *test) {
-    const cs_node *status = cs_node_get(grade_holder(test, "status"), "status");
-    return status && strcmp(status->text, "0") != 0 && strcasecmp(status->text, "any") != 0;
+    const cs_node *status = cs_node_get(test->node, "status");
+    uint64_t number = 1;
+    return status && strcasecmp(status->text, "any") != 0 &&
+           (!cs_parse_whole(status->text, &number) || number);
 }
 
 /* A case that must fail prints none of its task's figures. */
@@ -205,7 +209,7 @@ bool grade_read_figures(const grade_test *test, const cs_config *config, grade_f
         return add_whole_output(test, figures, error);
     }
     if (!counters) {
-        return cs_node_get(test->node, "status") || must_fail(test) ||
+        return cs_node_get(grade_holder(test, "status"), "status") ||
                grade_need(test->task->node, "counters", error);
     }
     bool ok = (counters->type == CS_MAP && counters->first) ||

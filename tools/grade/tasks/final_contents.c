@@ -179,7 +179,7 @@ static bool has_only_tags(const grade_listing *listing, cs_span cells) {
 
 /* A table ends at the first line with a word in it that is no row. Rows without a {set} count. */
 static bool next_row(table *from, uint64_t *set, cs_span *cells) {
-    bool is_numbered = strstr(from->row, "{set}");
+    bool is_numbered = strstr(from->row, GRADE_SET_PLACE);
     while (from->lines.at < from->lines.end) {
         cs_span line = cs_take_line(&from->lines);
         if (!has_more(from->listing, &(cs_span){line.at, line.end})) {
@@ -220,7 +220,7 @@ bool grade_contents_in(const grade_listing *listing, const char *pattern, unsign
         }
     }
     sort(contents);
-    return ok;
+    return ok && from.count;
 }
 
 static void tell(const grade_listing *listing, const char *yours, uint64_t set,

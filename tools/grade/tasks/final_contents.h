@@ -32,7 +32,7 @@ bool grade_is_listing(const char *name);
 bool grade_read_listing(const grade_test *test, const cs_config *config, const cs_node *node,
                         const char *name, grade_listing *listing, cs_error *error);
 
-/* These fill empty contents, and are false without memory or, for the second, a heading. */
+/* These fill empty contents, and are false without memory or, for the second, a row. */
 bool grade_contents_of(const grade_listing *listing, const cs_machine *machine, unsigned core,
                        grade_contents *contents);
 bool grade_contents_in(const grade_listing *listing, const char *pattern, unsigned core,

@@ -57,7 +57,8 @@ static double count_of_line(void *context, cs_counter counter) {
     const json_t *count = NULL;
     if (line->config->gpu.present) {
         count = json_object_get(line->row, cs_gpu_counter_names[counter.index]);
-    } else if (counter.owner >= 0 && counter.owner == line->config->first[CS_DATA_SIDE]) {
+    } else if (grade_is_reported(counter) && counter.owner >= 0 &&
+               counter.owner == line->config->first[CS_DATA_SIDE]) {
         count = json_object_get(line->row, cs_counter_info_of(counter)->name);
     } else if (counter.owner >= 0 && counter.index == CS_MISSES) {
         count = json_object_get(json_object_get(line->row, "misses_in"),

@@ -14,8 +14,3 @@ bool grade_find_machine_with(const grade_test *test, const char *name, cs_config
 
 /* The index of the cache whose name and a dot start the text, or -1. */
 int grade_cache_before_dot(const cs_config *config, const char *text);
-
-/* Adds the words under a key of the test or of its task, with their placeholders filled. `config`
- * is NULL if the test has no machine. {trace} stands for the `traces`. */
-bool grade_read_command(const grade_test *test, const char *key, const cs_config *config,
-                        const cs_words *traces, cs_words *command, cs_error *error);

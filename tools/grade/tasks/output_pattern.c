@@ -9,7 +9,6 @@
 
 #define CORE "{core}"
 #define CORE_FROM_1 "{core+1}"
-#define SET "{set}"
 #define SKIP "..."
 
 enum { MOST_LOOKED_BACK = 60, MOST_SHOWN = 60, MOST_DECIMALS = 99, MOST_BYTES = 10000 };
@@ -26,7 +25,8 @@ typedef struct {
 
 typedef struct {
     const char *start, *end;
-    const char *number_end; /* NULL if this part of the pattern has no {} */
+    const char *section_end; /* where the next core's label is, or the output ends */
+    const char *number_end;  /* NULL if this part of the pattern has no {} */
     grade_number number;
     uint64_t set;
     bool has_core, is_other_core;
@@ -56,10 +56,15 @@ static const char *pass_blanks(const char *at, const char *end) {
     return at;
 }
 
+/* Other long numbers soon overflow, but a search would read this one again from each comma. */
+static bool is_run_of_zeros(const char *at) {
+    return cs_starts_with(at, "000,000,000,000,000,000,000");
+}
+
 /* A whole number, which may have commas between its thousands. NULL if there is none. */
 static const char *read_whole(const char *at, uint64_t *value) {
     *value = 0;
-    int digits = cs_take_digits(&at, 10, value);
+    int digits = is_run_of_zeros(at) ? -1 : cs_take_digits(&at, 10, value);
     const char *fraction = *at == '.' ? at + 1 + strspn(at + 1, "0") : at;
     return digits <= 0 || isdigit((unsigned char)*fraction) ? NULL : at;
 }
@@ -73,7 +78,7 @@ static const char *read_count(const char *at, grade_number *number) {
 
 const char *grade_read_number(const char *at, grade_number *number) {
     uint64_t whole = 0;
-    int digits = cs_take_digits(&at, 10, &whole);
+    int digits = is_run_of_zeros(at) ? -1 : cs_take_digits(&at, 10, &whole);
     size_t decimals = *at == '.' ? strspn(at + 1, "0123456789") : 0;
     if (digits < 0 || (digits == 0 && !decimals) || decimals > MOST_DECIMALS) {
         return NULL;
@@ -109,9 +114,9 @@ static bool match_here(const search *job, const char *pattern, const char *stop,
             at = found->number_end =
                 (job->is_count ? read_count : grade_read_number)(at, &found->number);
             pattern += strlen(GRADE_PLACE);
-        } else if (cs_starts_with(pattern, SET)) {
+        } else if (cs_starts_with(pattern, GRADE_SET_PLACE)) {
             at = read_whole(at, &found->set);
-            pattern += strlen(SET);
+            pattern += strlen(GRADE_SET_PLACE);
         } else if (cs_starts_with(pattern, CORE) || cs_starts_with(pattern, CORE_FROM_1)) {
             at = read_whole(at, &core);
             found->has_core = true;
@@ -213,13 +218,12 @@ static match next_label(const search *job, const char *pattern, const char *stop
  * to the end of the last; its end is NULL if there is none. */
 static match find_parts(const search *job, const char *pattern, const char *end, const char *at) {
     if (pass_blanks(pattern, end) >= end) {
-        return (match){NULL, at};
+        return (match){NULL, at, job->end};
     }
     const char *skip = strstr(pattern, SKIP);
     const char *stop = skip && skip < end ? skip : end;
     for (match part = find_part(job, pattern, stop, at, at > job->start); part.end;) {
-        match other =
-            part.has_core && stop < end ? next_label(job, pattern, stop, part, true) : (match){0};
+        match other = part.has_core ? next_label(job, pattern, stop, part, true) : (match){0};
         search section = *job;
         section.end = other.end ? other.start : job->end;
         match rest = find_parts(&section, stop < end ? stop + strlen(SKIP) : end, end, part.end);
@@ -227,6 +231,7 @@ static match find_parts(const search *job, const char *pattern, const char *end,
             match all = part.number_end ? part : rest;
             all.start = part.start;
             all.end = rest.end;
+            all.section_end = rest.section_end;
             return all;
         }
         part = other.end ? next_label(job, pattern, stop, other, false) : other;
@@ -261,8 +266,13 @@ bool grade_find_text(const char *pattern, unsigned core, const cs_text *output, 
         return false;
     }
     place += strlen(GRADE_TEXT_PLACE);
+    job.end = before.section_end;
     match after = find_parts(&job, place, strchr(place, '\0'), before.end);
     *found = (cs_span){before.end, after.end && after.start ? after.start : job.end};
+    cs_span line = cs_take_line(&(cs_span){found->at, found->end});
+    if (before.start && !*place && cs_span_length(cs_span_trim(cs_without_returns(line)))) {
+        *found = line;
+    }
     return true;
 }
 
@@ -273,8 +283,9 @@ const char *grade_find_table(const char *pattern, unsigned core, const cs_text *
     while (strstr(row, SKIP)) {
         row = strstr(row, SKIP) + strlen(SKIP);
     }
-    *lines = (cs_span){find_parts(&job, pattern, row, job.start).end, job.end};
-    if (lines->at && row > pattern) {
+    match heading = find_parts(&job, pattern, row, job.start);
+    *lines = (cs_span){heading.end, heading.section_end};
+    if (lines->at && lines->at < lines->end && row > pattern) {
         cs_take_line(lines);
     }
     return lines->at ? row : NULL;

@@ -5,6 +5,7 @@
 #include "base/text_buffer.h"
 
 #define GRADE_PLACE "{}"
+#define GRADE_SET_PLACE "{set}"
 #define GRADE_TEXT_PLACE "{text}"
 
 /* It must have one of those two. */
@@ -31,7 +32,8 @@ typedef struct {
 bool grade_find_number(const char *pattern, unsigned core, bool is_count, const cs_text *output,
                        grade_printed *found);
 
-/* What lies between the matches of the parts before and after {text}. */
+/* What lies between the matches of the parts before and after {text}. With none after it, text that
+ * starts on the line of its label ends with that line. */
 bool grade_find_text(const char *pattern, unsigned core, const cs_text *output, cs_span *found);
 
 /* For a table, the part of a pattern after its last "..." is one row, and the rest its heading.

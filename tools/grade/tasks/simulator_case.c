@@ -1,7 +1,7 @@
 #include "grade/tasks/simulator_case.h"
 
 #include "base/number.h"
-#include "grade/tasks/machine_keys.h"
+#include "grade/tasks/command.h"
 #include "grade/tasks/student_program.h"
 
 enum { MOST_DRAWN = 1000000, USUAL_ADDRESS_BITS = 32, FEWEST_ADDRESS_BITS = 16 };
@@ -162,21 +162,20 @@ static bool read_status(const grade_test *test, grade_case *own, cs_error *error
            CS_BLAME(node, error, "status must be any, failure, error, or a number from 0 to 255");
 }
 
-static bool read_credit(const grade_test *test, grade_case *own, cs_error *error) {
+static bool read_choices(const grade_test *test, grade_case *own, cs_error *error) {
     int credit = 0;
+    int turns = 0;
     bool ok = grade_read_choice(grade_holder(test, "credit"), "credit",
-                                (const char *const[]){"counters", "all", NULL}, &credit, error);
+                                (const char *const[]){"counters", "all", NULL}, &credit, error) &&
+              grade_read_choice(grade_holder(test, "interleave"), "interleave",
+                                (const char *const[]){"timed", "round-robin", NULL}, &turns, error);
     own->needs_all = credit == 1;
+    own->is_timed = turns == 0;
     return ok;
 }
 
 static bool run_core_traces(const grade_test *test, const grade_case *own, cs_run_options options,
                             cs_simulation *simulation, cs_error *error) {
-    static const char *const turns[] = {"timed", "round-robin", NULL};
-    int turn = 0;
-    if (!grade_read_choice(grade_holder(test, "interleave"), "interleave", turns, &turn, error)) {
-        return false;
-    }
     cs_auto_words paths = {0};
     for (size_t i = 0; i < own->core_traces.count; i++) {
         cs_words_add(
@@ -187,7 +186,7 @@ static bool run_core_traces(const grade_test *test, const grade_case *own, cs_ru
                                .per_core = true, .rereadable = true};
     cs_stream *stream =
         !paths.failed || CS_OUT_OF_MEMORY(error) ? cs_stream_open(&files, error) : NULL;
-    options.timed = turn == 0;
+    options.timed = own->is_timed;
     bool ok = stream &&
               cs_run_stream(simulation, &own->config, &options, stream, (cs_progress){0}, error);
     cs_stream_close(stream);
@@ -239,7 +238,7 @@ bool grade_read_case(grade_test *test, cs_error *error) {
     const cs_config *config = has_machine ? &own->config : NULL;
     bool ok = cs_read_fields(test->node, fields, test, error) &&
               (!has_machine || read_machine(test, own, error)) && read_status(test, own, error) &&
-              read_credit(test, own, error) && read_trace(test, own, &refs, error) &&
+              read_choices(test, own, error) && read_trace(test, own, &refs, error) &&
               grade_read_figures(test, config, &own->figures, error) &&
               read_command(test, config, own, error) && read_outputs(test, own, error) &&
               (!is_run || work_out(test, own, refs, error));

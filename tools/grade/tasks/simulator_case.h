@@ -18,6 +18,7 @@ typedef struct {
     cs_dialect dialect;
     cs_text trace;
     cs_words core_traces; /* in place of that: the assignment's files, read for each run */
+    bool is_timed;        /* the order of those */
     cs_words command;
     cs_words outputs; /* stdout, stderr or files; the figures are in the first that has anything */
     int status;       /* that the program must exit with */

@@ -1,6 +1,6 @@
 /* A task in which a student's own simulator must print what ours, or the lecturer's, finds. */
 #include "base/number.h"
-#include "grade/class/submissions.h"
+#include "grade/submission/find_files.h"
 #include "grade/tasks/case_run.h"
 #include "grade/tasks/comparison.h"
 #include "grade/tasks/short_trace.h"
@@ -127,8 +127,8 @@ static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark
     grade_comparison sum = {.all = 1, .missing = 1};
     bool ok = grade_run_case(attempt, own, &own->trace, test->task->limits, &run, error);
     grade_show_command(&own->command, &mark->feedback);
-    if (ok && ends_rightly(own, &run.outcome, &mark->feedback) &&
-        (run.printed || !own->figures.count)) {
+    bool has_ended_rightly = ok && ends_rightly(own, &run.outcome, &mark->feedback);
+    if (has_ended_rightly && (run.printed || !own->figures.count)) {
         sum = grade_compare(own->figures, NULL, run.printed, &mark->feedback);
     }
     mark->share = !(sum.wrong + sum.missing) ? 1 : own->needs_all ? 0 : sum.right / sum.all;
@@ -136,7 +136,7 @@ static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark
     if (sum.missing) {
         describe_run("Your program", test, &run, &mark->feedback);
         grade_report_ending(attempt, &run.outcome, &test->task->limits);
-        if (run.outcome.ending == GRADE_EXITED && own->figures.count) {
+        if (has_ended_rightly) {
             grade_report_trouble(attempt, "a run did not print all that is asked for");
         }
     } else if (!sum.wrong) {

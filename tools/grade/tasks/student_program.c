@@ -1,7 +1,7 @@
 #include "grade/tasks/student_program.h"
 
 #include "base/number.h"
-#include "grade/class/copy_files.h"
+#include "grade/submission/copy_files.h"
 #include "grade/text_cleanup.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "grade/sandbox/shares.h"
+#include "grade/class/shares.h"
 
 #include "base/file.h"
 #include "grade/tasks/student_program.h"

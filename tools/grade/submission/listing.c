@@ -1,9 +1,9 @@
-#include "grade/class/listing.h"
+#include "grade/submission/listing.h"
 
 #include "base/file.h"
 #include "base/number.h"
 #include "base/span.h"
-#include "grade/class/file_names.h"
+#include "grade/submission/file_names.h"
 
 #include <errno.h>
 
@@ -243,8 +243,8 @@ static void drop_examples(grade_file_listing *listing) {
         const char *name = listing->files.items[i].name;
         int folder = (int)(cs_base_name(name) - name);
         if (strcmp(name + folder, "assignment.yaml") == 0) {
-            remark(&examples, cs_string_of("%.*ssolution/", folder, name).text);
-            remark(&examples, cs_string_of("%.*swrong-", folder, name).text);
+            cs_words_printf(&examples, "%.*ssolution/", folder, name);
+            cs_words_printf(&examples, "%.*swrong-", folder, name);
         }
     }
     size_t kept = 0;

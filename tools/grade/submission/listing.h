@@ -3,8 +3,8 @@
 
 #include "base/array.h"
 #include "grade/assignment.h"
-#include "grade/class/archive.h"
-#include "grade/class/staging.h"
+#include "grade/submission/archive.h"
+#include "grade/submission/staging.h"
 
 enum { GRADE_MOST_FILE_BYTES = 32 << 20 };
 

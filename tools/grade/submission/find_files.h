@@ -1,7 +1,6 @@
 /* Finding a task's files among all that a student handed in. */
 #pragma once
 
-#include "grade/class/roster.h"
 #include "grade/marking.h"
 
 /* Sets the attempt's listing, its folder and its files, or else its obstacle. */

@@ -1,4 +1,4 @@
-#include "grade/class/libarchive.h"
+#include "grade/submission/libarchive.h"
 
 #if defined(LINK_LIBARCHIVE)
 

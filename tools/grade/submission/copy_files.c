@@ -1,6 +1,6 @@
-#include "grade/class/copy_files.h"
+#include "grade/submission/copy_files.h"
 
-#include "grade/class/submissions.h"
+#include "grade/submission/find_files.h"
 
 #include <errno.h>
 

@@ -1,4 +1,4 @@
-#include "grade/class/staging.h"
+#include "grade/submission/staging.h"
 
 #include "base/file.h"
 

@@ -1,7 +1,7 @@
-#include "grade/class/submissions.h"
+#include "grade/submission/find_files.h"
 
 #include "base/file.h"
-#include "grade/class/file_names.h"
+#include "grade/submission/file_names.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -150,7 +150,12 @@ static void add_candidate(search *job, cs_span name) {
     job->folders[job->count++] = folder;
 }
 
-static void find_candidates(search *job) {
+static bool lies_in(const grade_listed_file *file, const char *folder) {
+    return fnmatch(cs_string_of("*/%s/*", folder).text, grade_join("/", file->name).text, 0) == 0;
+}
+
+/* `folder` is a pattern for the only one to look in, or NULL. */
+static void find_candidates(search *job, const char *folder) {
     const cs_words *wanted = &job->attempt->task->files;
     for (const grade_listed_file *file = job->files; file < job->end; file++) {
         for (size_t i = 0; i < wanted->count && job->count < MOST_FOLDERS; i++) {
@@ -159,7 +164,7 @@ static void find_candidates(search *job) {
                 const char *tail = strchr(file->name, '\0') - strlen(wanted->words[i]);
                 name = tail == file->name || tail[-1] == '/' ? tail : name;
             }
-            if (likeness_of(job, file, name, i) != UNLIKE) {
+            if ((!folder || lies_in(file, folder)) && likeness_of(job, file, name, i) != UNLIKE) {
                 add_candidate(job, (cs_span){file->name, name});
             }
         }
@@ -267,29 +272,17 @@ static const candidate *best_candidate(const search *job) {
     return best;
 }
 
-static bool lies_in(const candidate *folder, const char *pattern) {
-    cs_string path = cs_string_of("/%.*s", CS_SPAN_ARGUMENTS(folder->name));
-    return fnmatch(cs_string_of("*/%s/*", pattern).text, path.text, 0) == 0;
-}
-
-/* A repository may hold a whole term's work, with a makefile for each part of it. */
-static void keep_to_folder(search *job, const char *pattern) {
-    size_t kept = 0;
-    for (size_t i = 0; pattern && i < job->count; i++) {
-        if (lies_in(&job->folders[i], pattern)) {
-            job->folders[kept++] = job->folders[i];
-        }
-    }
-    job->count = kept ? kept : job->count;
-}
-
 /* Empty if no folder has any of the files. */
 static cs_span find_folder(search *job) {
     job->least = LIKE;
-    find_candidates(job);
+    /* A repository may hold a whole term's work, with a makefile for each part of it. */
+    const char *folder = job->attempt->task->folder;
+    find_candidates(job, folder);
+    if (folder && !job->count) {
+        find_candidates(job, NULL);
+    }
     job->least = ANY_TEXT;
-    job->count ? add_text_at_top(job) : find_candidates(job);
-    keep_to_folder(job, job->attempt->task->folder);
+    job->count ? add_text_at_top(job) : find_candidates(job, NULL);
     const candidate *best = best_candidate(job);
     uint64_t checksum = job->count > 1 ? checksum_of(job, best) : 0;
     for (size_t i = 0; i < job->count && !job->attempt->is_withheld; i++) {

@@ -1,9 +1,9 @@
-#include "grade/class/archive.h"
+#include "grade/submission/archive.h"
 
 #include "base/file.h"
 #include "base/number.h"
-#include "grade/class/libarchive.h"
 #include "grade/files.h"
+#include "grade/submission/libarchive.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "grade/class/file_names.h"
+#include "grade/submission/file_names.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
