@@ -49,13 +49,13 @@ test_accidents_of_filing_are_mended_and_reported() {
 06 1 'homework' was taken to be from 06 | 'week3.txt' was taken for answers.txt
 07 less marked as the questions of 07, though the sheet says 01 |
 08 1 | 'answers (1).txt' was taken for answers.txt
-09 less answers.txt was marked, and 'answers (1).txt' was not; answers.txt has no answer to any question |
+09 less not marked: answers.txt was marked, and 'answers (1).txt' was not; answers.txt has no answer to any question |
 10 1 '10 (1).txt' seems to be from 10 too, and has a row of its own |
 11 1 |
 10 (1) 1 '10 (1).txt' seems to be from 10 too, and has a row of its own |" \
         "$(jq -r '.students[] | [.id, if .score == 1 then 1 else "less" end, .notes, "|", .matches] |
             map(select(. != "") | tostring) | join(" ")' stdout)"
-    same "$(jq -r '.students[] | select(.notes != "") | "cachesim: note: \(.id): \(.notes)"' stdout)" "$(cat stderr)"
+    same "$(jq -r '.students[] | select(.notes != "") | "cachesim: note: \(.id): \(.notes)"' stdout)" "$(grep -v "rows has no score" stderr)"
     same '["04","05"]' "$(json '[.students[] | select(.score == 1 and (.notes + .matches | contains("to be from 0"))).id] | sort' \
         grade quiz.yaml --class class)"
 }
@@ -184,6 +184,30 @@ test_a_download_from_brightspace() {
     same '' "$(column notes ana)$(column notes ben)"
     has 'the latest upload was marked' "$(column matches ana)"
     has "two different files are named 'a.txt'" "$(column notes cy)"
+}
+
+test_an_earlier_upload_never_costs_marks_in_silence() {
+    two_sheets
+    put roster.csv 'Username,Name' 'ana,Ana Alpha' 'ben,Ben Beta' 'cy,Cy Gamma'
+    local first=' - Sep 20, 2024 100 PM - ' later=' - Sep 22, 2024 100 PM - ' who
+    for who in '1-7 - Ana Alpha' '2-7 - Ben Beta' '3-7 - Cy Gamma'; do
+        answer 9 "$who${first}a.txt"
+        answer 2 "$who${first}b.txt"
+    done
+    answer 1 "1-7 - Ana Alpha${later}a (1).txt" "2-7 - Ben Beta${later}a_fixed.txt" "3-7 - Cy Gamma${later}cut.zip"
+    same 'ana=3 ben=null cy=null' "$(rows lab.yaml --class class --roster roster.csv)"
+    has "the later 'a_fixed.txt' was not" "$(column notes ben)"
+}
+
+test_only_students_work_gets_a_score() {
+    two_sheets
+    put roster.csv 'Email' "o'brien@example.edu" 'b@example.edu'
+    answer 1 "o'brien@example.edu/a.txt"
+    put class/b@example.edu.rtf '{\rtf1 1.a: 1}'
+    touch class/marks.json
+    same "o'brien@example.edu=1 b@example.edu=null" \
+        "$(grade lab.yaml --class class --roster roster.csv --feedback class/reports -o class/marks.json --json &&
+            jq -r '[.students[] | "\(.id)=\(.score)"] | join(" ")' class/marks.json)"
 }
 
 test_a_file_left_over_from_an_earlier_upload_is_noted() {

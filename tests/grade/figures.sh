@@ -31,7 +31,7 @@ judges() {
 test_a_counter_may_be_an_expression() {
     judges "'writebacks + misses': 'x = {}'" 5 5.0 -- 4 5.4
     judges "'(misses-L1.writebacks) * line + max(1, reads, 2)': 'x = {}'" 51 -- 49
-    judges "read_hits: 'x = {}'" 1 -- 3
+    judges "read_hits: 'x = {}'" 1 $'\e[1;32m1\e[0m' -- 3
     judges "traffic: {counter: memory.reads + memory.writes, pattern: ['y {}', 'x = {}']}" 5 -- 4
     judges "'misses / upgrades': 'x = {}'" 0 0.0000 -- 1 nan
 }
@@ -41,6 +41,8 @@ test_a_rate_is_right_to_the_precision_that_is_printed() {
         1 0.7 0.66 0.6666 0.6700 66.7 0.67% 70%
     told "yours is 70, and ours is 67; yours was read from 'x = 70%'"
     judges "'read_misses / reads': {pattern: 'x = {}', digits: 4}" 0.6667 0.66667 66.67% -- 0.67 0.667 66.7%
+    judges "'cycles / 4': 'x = {}'" 101.25 101.3 1.0125e2 -- 101
+    judges "'1 / cycles': 'x = {}'" 0.00 0.0025 -- 0
     judges "'100 * miss_rate': 'x = {}'" 80 80.00% -- 0.8 80.01
 }
 
@@ -65,9 +67,9 @@ test_final_contents() {
     lab "counters: {contents: {$pattern}}"
     prints 1 '== L1 contents ==' 'set  0:  f D  d' 'set 1: d' '' '== L2 contents ==' 'set 0: 7'
     prints 1 'L1 CONTENTS' '-----' 'Set 0: 0x0F D | 0x0D' 'Set 1: 0x0D | -'
-    prints 1 'L1 contents' 'set 0: fD d' 'set 1: d 0'
+    for empty in 0 -1 I invalid; do prints 1 'L1 contents' 'set 0: fD d' "set 1: d $empty"; done
     for rows in 'd f D|set 1: d' 'f d|set 1: d' 'f D d D|set 1: d' 'f D d' 'f D d|set 2: d' \
-        'f D d|set 1: d|set 1: d' 'f D d 0|set 1: d' 'f D d|set 1: dd'; do
+        'f D d|set 1: d|set 1: d' 'f D d 0|set 1: d' 'f D d|set 1: d 1' 'f D d|set 1: dd'; do
         prints 0 'L1 contents' "set 0: ${rows//|/$'\n'}"
     done
     told "contents: in set 1, yours is 'dd', and ours is 'd'"
@@ -171,6 +173,12 @@ test_a_solutions_rate_and_table() {
     prints 1 'x 50.00%'
     prints 1 'x 0.5000'
     prints 0 'x 0.5400'
+    prints 0 'x 0.5%'
+    for faulty in 'echo x 0x1f40' 'echo x 0,25' 'echo x 0.5; exit 127'; do
+        put lab/solution/sim.sh "$faulty"
+        refuses 'gives no figures' grade lab
+    done
+    put lab/solution/sim.sh 'echo x 0.5; echo row 0: 1f'
     lab "expect: solution, counters: {contents: 'x ... set {set}: {}'}"
     refuses 'gives no figures' grade lab
 }

@@ -10,6 +10,15 @@ loses_one_case() {
     told "$3"
 }
 
+# The words that run a command as an ordinary user.
+as=(env)
+[[ $(id -u) != 0 ]] || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
+
+need_user_namespaces() {
+    "${as[@]}" unshare --map-root-user --mount true || skip "no user namespaces"
+    ! is_sanitized thread || skip "ThreadSanitizer's own thread rules out a user namespace"
+}
+
 need_root() {
     [[ $(id -u) == 0 ]] || skip "not root"
 }
@@ -180,10 +189,7 @@ test_contained_as_root() {
 }
 
 test_contained_as_an_ordinary_user() {
-    local as=(env)
-    [[ $(id -u) != 0 ]] || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-    "${as[@]}" unshare --map-root-user --mount true || skip "no user namespaces"
-    ! is_sanitized thread || skip "ThreadSanitizer's own thread rules out a user namespace"
+    need_user_namespaces
     install_openly
     is_contained "${as[@]}"
 }
@@ -210,10 +216,7 @@ test_what_a_run_leaves_in_tmp_counts_and_goes() {
 }
 
 test_an_ordinary_users_sandboxes_are_hidden_from_one_another() {
-    local as=(env)
-    [[ $(id -u) != 0 ]] || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-    "${as[@]}" unshare --map-root-user --mount true || skip "no user namespaces"
-    ! is_sanitized thread || skip "ThreadSanitizer's own thread rules out a user namespace"
+    need_user_namespaces
     install_openly
     mkdir -m 777 scratch class
     submit "find $PWD/scratch -name sim.sh | grep -q . && exit"
@@ -222,8 +225,6 @@ test_an_ordinary_users_sandboxes_are_hidden_from_one_another() {
 }
 
 test_an_ordinary_users_other_processes_are_safe() {
-    local as=(env)
-    [[ $(id -u) != 0 ]] || as=(setpriv --reuid 65534 --regid 65534 --clear-groups)
     (($(perl -e 'print syscall(444, 0, 0, 1)') >= 6)) || skip "no Landlock of Linux 6.12"
     install_openly
     "${as[@]}" sleep 100 &

@@ -92,6 +92,18 @@ test_a_gradebook_for_moodle() {
     refuses 'roster.csv: Moodle needs a column' grade lab.yaml --class class --roster roster.csv --gradebook moodle
 }
 
+test_a_gradebook_replaces_its_earlier_self() {
+    quiz '{text: t, answers: {a: 1}}'
+    put class/s1.txt '1.a: 1'
+    put class/s2.txt '1.a: 2'
+    for heading in id Username; do
+        put roster.csv $heading s1 s2
+        for system in moodle moodle canvas canvas; do
+            exits 0 grade quiz.yaml --class class --roster roster.csv --gradebook $system -o marks.csv
+        done
+    done
+}
+
 test_a_gradebook_for_brightspace() {
     put roster.csv 'OrgDefinedId,Username,Lab Points Grade <Numeric MaxPoints:10>,End-of-Line Indicator' \
         '#001,#a,,#' '#002,#b,,#' '#003,#c,,#'

@@ -139,8 +139,8 @@ static bool describe(session *job, cs_error *error) {
     const grade_assignment *assignment = job->assignment;
     cs_auto_text gaps = {0};
     bool ok = review(job, &gaps, error);
-    cs_text_printf(&job->report, "%s: %s points\n", assignment->name,
-                   grade_show_points(assignment->points).text);
+    cs_text_printf(&job->report, "%s: %s point%s\n", assignment->name,
+                   grade_show_points(assignment->points).text, assignment->points == 1 ? "" : "s");
     for (size_t i = 0; i < assignment->test_count; i++) {
         cs_text_printf(&job->report, "%6s  %s\n",
                        grade_show_points(assignment->tests[i].points).text,

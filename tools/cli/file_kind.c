@@ -22,9 +22,10 @@ static bool has_line_starting(const char *text, const char *opening) {
 
 /* Pages, charts, Moodle's questions, results in JSON, gradebooks and profiles. */
 static bool is_our_output(const char *bytes) {
-    static const char *const openings[] = {
-        "<!doctype html>", "<svg ",          "<?xml ",     "id,name,submitted,",
-        "Username,",       "Email address,", "ID number,", "# callgrind format\n"};
+    static const char *const openings[] = {"<!doctype html>",     "<svg ",          "<?xml ",
+                                           "id,name,submitted,",  "Username,",      "Student,ID,",
+                                           "OrgDefinedId,",       "Email address,", "ID number,",
+                                           "# callgrind format\n"};
     for (size_t i = 0; i < CS_COUNT_OF(openings); i++) {
         if (cs_starts_with(bytes, openings[i])) {
             return true;

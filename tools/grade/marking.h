@@ -53,6 +53,7 @@ struct grade_attempt {
     CS_ARRAY(const grade_listed_file *) found; /* for each of the task's files */
     cs_text obstacle;                          /* why none of its tests can be marked */
     bool is_suspect, is_explained;
+    bool has_rival;                /* a second version, which was not marked */
     bool is_withheld, is_doubtful; /* its score is no verdict; or is one only if it is full */
     cs_text *remarks, *file_notes, *matches, *troubles; /* all but the first may be NULL */
     grade_answers answers;

@@ -111,7 +111,8 @@ static grade_path file_named(const cs_node *node) {
 static cs_node *read_config(const cs_node *name, cs_error *error) {
     const cs_builtin_file *bundled = name ? cs_builtin_config(file_named(name).text) : NULL;
     if (bundled && grade_has_file(".", name->text)) {
-        cli_note("%s:%u: this is the bundled %s, and not the current folder's; to use your own, put it beside the assignment",
+        cli_note("%s:%u: this is the bundled %s, and not the current folder's; to use your own, "
+                 "put it beside the assignment",
                  name->origin, name->line, cs_base_name(bundled->name));
     }
     cs_node *root =

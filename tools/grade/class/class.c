@@ -118,8 +118,11 @@ bool grade_mark_class(const grade_class *all, cs_text *printed, bool *is_full, c
         all->hidden->scratch = staging.folder;
     }
     bool ok = grade_open_download(&download, all->download, all->assignment, all->roster, &staging,
-                                  error) &&
-              grade_gather_handins(&download, all->assignment, all->roster, &handins, error);
+                                  error);
+    grade_leave_out(&download, all->output);
+    grade_leave_out(&download, all->feedback);
+    ok = ok && (!download.entries.failed || CS_OUT_OF_MEMORY(error)) &&
+         grade_gather_handins(&download, all->assignment, all->roster, &handins, error);
     if (ok) {
         grade_read_claims(all, &staging, &handins);
     }

@@ -1,5 +1,6 @@
 #include "grade/class/download.h"
 
+#include "base/file.h"
 #include "grade/class/download_names.h"
 #include "grade/class/gradescope_export.h"
 #include "grade/submission/archive.h"
@@ -116,6 +117,18 @@ bool grade_open_download(grade_download *download, const char *path,
     }
     return ok &&
            (download->entries.count || CS_FAIL(error, "%s: there is no submission in it", path));
+}
+
+void grade_leave_out(grade_download *download, const char *path) {
+    cs_words kept = {.failed = download->entries.failed};
+    for (size_t i = 0; i < download->entries.count; i++) {
+        const char *entry = download->entries.words[i];
+        if (!path || !cs_is_same_file(grade_join(download->folder.text, entry).text, path)) {
+            cs_words_add(&kept, entry);
+        }
+    }
+    cs_words_free(&download->entries);
+    download->entries = kept;
 }
 
 void grade_download_free(grade_download *download) {

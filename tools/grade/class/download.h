@@ -17,6 +17,10 @@ typedef struct {
 bool grade_open_download(grade_download *download, const char *path,
                          const grade_assignment *assignment, const grade_roster *roster,
                          grade_staging *staging, cs_error *error);
+
+/* Takes out the entry that is this file or folder, such as an earlier run's gradebook. */
+void grade_leave_out(grade_download *download, const char *path);
+
 void grade_download_free(grade_download *download);
 
 /* Adds a line for each file of the entry that was lost. */

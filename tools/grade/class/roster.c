@@ -138,7 +138,8 @@ static layout read_heading(cs_span text, rows *in) {
 bool grade_check_id(const char *id, cs_error *error) {
     bool ok = isalnum((unsigned char)*id) && strlen(id) < sizeof((grade_student){0}.id);
     for (const char *at = id; ok && *at; at++) {
-        ok = isalnum((unsigned char)*at) || strchr("._@+-", *at);
+        ok =
+            isalnum((unsigned char)*at) || strchr("._@+-", *at) || (*at == '\'' && strchr(at, '@'));
     }
     bool is_rounded = ok && isdigit((unsigned char)*id) && strstr(id, "E+");
     return (ok && !is_rounded) ||

@@ -36,7 +36,8 @@ bool grade_parse_roster(const char *bytes, size_t length, const char *path, grad
 bool grade_read_roster(const char *path, grade_roster *roster, cs_error *error);
 void grade_roster_free(grade_roster *roster);
 
-/* An id names files, so it has only letters and digits, and ._@+- after the first. */
+/* An id names files, so it has only letters and digits, and ._@+- after the first; and an
+ * address may have apostrophes. */
 bool grade_check_id(const char *id, cs_error *error);
 
 /* Case does not matter, nor do the zeros that a spreadsheet drops. */

@@ -56,7 +56,7 @@ bool grade_is_text_name(const char *name) {
 
 bool grade_is_document_name(const char *name) {
     return ENDS_WITH_ONE_OF(name, ".pdf", ".doc", ".docx", ".odt", ".pages", ".pptx", ".xlsx",
-                            ".png", ".jpg", ".jpeg");
+                            ".png", ".jpg", ".jpeg", ".rtf", ".html", ".gz");
 }
 
 /* Where ".tar" is in lab.tar.gz, or in a copy such as lab.tar (1).gz; or NULL. */

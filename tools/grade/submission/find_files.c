@@ -104,8 +104,10 @@ static choice choose(const search *job, cs_span folder, size_t index) {
     for (const grade_listed_file *file = job->files; file < job->end; file++) {
         const char *name = name_in(folder, file);
         likeness own = name ? likeness_of(job, file, name, index) : UNLIKE;
-        if (own > best.likeness ||
-            (best.file && own == best.likeness && file->time > best.file->time)) {
+        /* A later csim (1).c is the same file again. */
+        bool is_as_good = own == best.likeness || (own >= RENAMED && best.likeness >= RENAMED);
+        if (best.file && is_as_good && file->time != best.file->time ? file->time > best.file->time
+                                                                     : own > best.likeness) {
             best = (choice){file, .likeness = own};
         }
     }
@@ -209,8 +211,11 @@ static void report_tie(grade_attempt *attempt, const char *wanted, const grade_l
 
 static void report_rival(grade_attempt *attempt, const grade_listed_file *marked,
                          const grade_listed_file *other) {
-    grade_report(attempt, "%s was marked, and '%s' was not", cs_excerpt_string(marked->name).text,
-                 cs_excerpt_string(other->name).text);
+    bool is_later = other->time > marked->time;
+    grade_report(attempt, "%s was marked, and %s'%s' was not", cs_excerpt_string(marked->name).text,
+                 is_later ? "the later " : "", cs_excerpt_string(other->name).text);
+    attempt->has_rival = true;
+    attempt->is_doubtful |= is_later;
 }
 
 /* Work that has a second version within it, such as old/, is where it was asked to be. Between two
@@ -300,8 +305,10 @@ static void report_choice(grade_attempt *attempt, const choice *best, const char
     if (best->rival) {
         report_rival(attempt, file, best->rival);
     }
-    if (file->is_alone && grade_is_document_name(file->name)) {
+    if (file->is_alone && grade_is_document_name(file->name) &&
+        !grade_has_same_ending(file->name, wanted)) {
         grade_report(attempt, "there is only '%s' for %s", name.text, wanted);
+        attempt->is_doubtful = true;
     } else if (strcmp(file->name, wanted) != 0 && !(file->is_nameless && file->is_alone)) {
         grade_report_match(attempt, "'%s' was taken for %s", name.text, wanted);
     }
@@ -372,6 +379,11 @@ void grade_find_files(grade_attempt *attempt) {
     }
     for (size_t i = 0; i < listing->faults.count; i++) {
         grade_report(attempt, "%s", listing->faults.words[i]);
+    }
+    for (const grade_listed_file *file = job.files; attempt->found.count && file < job.end;
+         file++) {
+        attempt->is_doubtful |=
+            listing->faults.count && file->is_archive && file->time > attempt->found.items[0]->time;
     }
     if (listing->has_earlier) {
         grade_report_match(attempt, "the latest upload was marked");

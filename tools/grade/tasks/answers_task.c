@@ -129,6 +129,7 @@ static void review_sheet(grade_attempt *attempt) {
     const grade_entry *stamp = grade_find_entry(&attempt->answers, "paper");
     if (!attempt->has_answer && (attempt->student || !attempt->stamp.state)) {
         grade_report(attempt, "%s has no answer to any question", name);
+        attempt->is_doubtful |= attempt->has_rival;
     } else if (attempt->answers.remarks.length) {
         grade_report(attempt, "%s has lines that cannot be read", name);
     }

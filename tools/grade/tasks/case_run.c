@@ -2,6 +2,21 @@
 
 #include "grade/tasks/student_program.h"
 
+/* Colours are ESC [, digits and semicolons, and m. */
+static void drop_colours(cs_text *text) {
+    size_t kept = 0;
+    for (size_t i = 0; i < text->length; i++) {
+        const char *at = text->bytes + i;
+        size_t length = cs_starts_with(at, "\033[") ? 2 + strspn(at + 2, "0123456789;") : 0;
+        if (length && at[length] == 'm') {
+            i += length;
+        } else {
+            text->bytes[kept++] = *at;
+        }
+    }
+    cs_text_truncate(text, kept);
+}
+
 static void take_output(const grade_sandbox *sandbox, const char *name, uint64_t limit,
                         grade_run *run) {
     cs_error ignored;
@@ -34,6 +49,9 @@ bool grade_run_case(grade_attempt *attempt, const grade_case *own, const cs_text
          i++) {
         take_output(&attempt->sandbox, own->outputs.words[i], limits.output, run);
     }
+    drop_colours(&run->outcome.output);
+    drop_colours(&run->outcome.errors);
+    drop_colours(&run->file);
     grade_sandbox_clear(&attempt->sandbox);
     for (size_t i = 0; files && i < names->count; i++) {
         cs_text_free(&files[i].contents);

@@ -6,13 +6,17 @@
 #include <float.h>
 #include <math.h>
 
-enum { MOST_TOLD = 12, USUAL_DIGITS = 2 };
+enum { MOST_TOLD = 12, USUAL_DIGITS = 2, STREAM_DIGITS = 6 /* that %g and cout print */ };
 
 /* The decimals that a number is held to: those that it has, but no more than the right one is known
- * to. However few it has, they are the figure's digits, or else two significant ones or two. */
+ * to. However few it has, they are the figure's digits, or else two significant ones or two. With
+ * no point at all, it was more likely divided in integers than rounded. */
 static int decimals_of(const grade_figure *figure, grade_number yours, grade_number ours,
                        int shift) {
     int usual = ours.value < 1 ? USUAL_DIGITS : ours.value < 10;
+    if (yours.is_whole && !yours.is_percent && ours.value > 0) {
+        usual = STREAM_DIGITS - 1 - (int)floor(log10(ours.value));
+    }
     int decimals = (int)fmin(fmax(yours.decimals, usual), ours.decimals);
     return figure->digits < 0
                ? decimals
@@ -52,12 +56,11 @@ static bool compare_number(const grade_figure *figure, const char *pattern, unsi
         return false;
     }
     int shift = 2 * (printed.number.is_percent - right.is_percent);
-    bool is_rate = is_ours && !right.is_whole && !figure->expression.has_hundred;
+    /* Two programs may print one percentage, with the sign after it in one and before it in the
+     * other. */
+    bool are_percentages = printed.number.has_percent_label && right.has_percent_label;
+    bool is_rate = is_ours ? !right.is_whole && !figure->expression.has_hundred : !are_percentages;
     *difference = differ(figure, printed.number, right, is_rate ? shift : 0);
-    /* A solution's number may be a percentage though its sign is in the label. */
-    if (!is_ours && shift && !*differ(figure, printed.number, right, shift).text) {
-        *difference->text = '\0';
-    }
     if (*difference->text) {
         cs_string_add(difference, "; yours was read from '%s'", printed.line.text);
     }

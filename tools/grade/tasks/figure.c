@@ -265,7 +265,7 @@ bool grade_value_in(const grade_figure *figure, unsigned copy, const cs_text *ou
         if (figure->form == GRADE_AS_NUMBER &&
             grade_find_number(pattern, copy, false, output, &printed)) {
             value->number = printed.number;
-            return true;
+            return !printed.is_cut;
         }
         if (figure->form == GRADE_AS_TEXT && grade_find_text(pattern, copy, output, &text)) {
             cs_text_append(&value->text, text.at, cs_span_length(text));

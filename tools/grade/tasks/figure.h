@@ -42,7 +42,8 @@ bool grade_read_figures(const grade_test *test, const cs_config *config, grade_f
 void grade_figures_free(grade_figures *figures);
 
 /* These fill an empty value: from a finished machine, and from the solution's output. The first is
- * false without memory, and the second if the figure is not there. */
+ * false without memory, and the second if the figure is not there, or is only the start of a word.
+ */
 bool grade_value_of(const grade_figure *figure, unsigned copy, const cs_machine *machine,
                     grade_value *value);
 bool grade_value_in(const grade_figure *figure, unsigned copy, const cs_text *output,

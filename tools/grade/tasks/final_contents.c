@@ -137,8 +137,24 @@ static bool take_line(const grade_listing *listing, cs_span *cells, grade_line l
     return true;
 }
 
-/* It may reorder the lines. An empty way may be left out, or printed as 0 or as a sign. */
+static bool take_empty_way(const grade_listing *listing, const char *start, cs_span *cells) {
+    static const char *const words[] = {"i", "x", "inv", "invalid", "empty", "none", "null", NULL};
+    const char *end = cells->at;
+    while (isalnum((unsigned char)*end)) {
+        end++;
+    }
+    cs_string word = cs_excerpt_of(cells->at, (size_t)(end - cells->at));
+    bool is_minus_one = strcmp(word.text, "1") == 0 && cells->at > start && cells->at[-1] == '-';
+    if (cs_word_index(word.text, words) < 0 && !is_minus_one) {
+        return take_line(listing, cells, (grade_line){0});
+    }
+    cells->at = end;
+    return true;
+}
+
+/* It may reorder the lines. An empty way may be left out. */
 static bool is_row(const grade_listing *listing, cs_span cells, grade_line *lines, size_t count) {
+    const char *start = cells.at;
     size_t taken = 0;
     for (size_t empty = 0; has_more(listing, &cells);) {
         size_t end = listing->order == ANY_ORDER ? count : cs_min(taken + 1, count);
@@ -150,8 +166,7 @@ static bool is_row(const grade_listing *listing, cs_span cells, grade_line *line
             grade_line found = lines[next];
             lines[next] = lines[taken];
             lines[taken++] = found;
-        } else if (count + ++empty > listing->ways ||
-                   !take_line(listing, &cells, (grade_line){0})) {
+        } else if (count + ++empty > listing->ways || !take_empty_way(listing, start, &cells)) {
             return false;
         }
     }

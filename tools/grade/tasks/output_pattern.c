@@ -253,8 +253,11 @@ bool grade_find_number(const char *pattern, unsigned core, bool is_count, const 
         return false;
     }
     const char *start = line_start(&job, all.number_end, MOST_SHOWN);
-    *found = (grade_printed){all.number,
-                             cs_excerpt_of(start, cs_min(strcspn(start, "\r\n"), MOST_SHOWN))};
+    const char *next = all.number_end;
+    *found =
+        (grade_printed){all.number, all.end == next && isalnum((unsigned char)next[*next == ',']),
+                        cs_excerpt_of(start, cs_min(strcspn(start, "\r\n"), MOST_SHOWN))};
+    found->number.has_percent_label = strchr(found->line.text, '%');
     return true;
 }
 

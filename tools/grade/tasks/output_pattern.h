@@ -18,6 +18,7 @@ typedef struct {
     int decimals;  /* 2 for 0.25, and -3 for 1.5e4 */
     bool is_whole; /* it has neither point nor exponent */
     bool is_percent;
+    bool has_percent_label; /* a % is elsewhere on its line */
 } grade_number;
 
 /* Gives the number's end, or NULL if none starts here. It may have commas between its thousands. */
@@ -25,6 +26,7 @@ const char *grade_read_number(const char *at, grade_number *number);
 
 typedef struct {
     grade_number number;
+    bool is_cut;    /* the pattern ends at it, but its word goes on, as in 0x1f or 0,25 */
     cs_string line; /* that it was read from, or the end of that */
 } grade_printed;
 

@@ -35,12 +35,16 @@ static void describe_run(const char *subject, const grade_test *test, const grad
     }
 }
 
-/* `why` is told if a figure is not there. */
+/* `why` is told if it fails, or a figure is not there. */
 static bool take_figures(grade_attempt *solution, const grade_test *test, cs_text *why,
                          cs_error *error) {
     grade_case *own = test->detail;
     grade_run run = {0};
     bool ok = grade_run_case(solution, own, &own->trace, test->task->limits, &run, error);
+    if (ok && own->status == GRADE_ANY_STATUS && !grade_succeeded(&run.outcome)) {
+        cs_text_add(why, "It must exit with 0, unless there is a 'status'.\n");
+        describe_run("It", test, &run, why);
+    }
     for (size_t i = 0; ok && !why->length && i < own->figures.count; i++) {
         grade_figure *figure = &own->figures.items[i];
         for (unsigned copy = 0;
@@ -48,8 +52,11 @@ static bool take_figures(grade_attempt *solution, const grade_test *test, cs_tex
              copy++) {
             if (run.outcome.ending != GRADE_EXITED || !run.printed ||
                 !grade_value_in(figure, copy, run.printed, &figure->right[copy])) {
-                cs_text_printf(why, "%s: nothing is like '%s'\n", figure->name,
-                               figure->patterns.words[0]);
+                cs_text_printf(
+                    why, "%s: nothing is like '%s'%s\n", figure->name, figure->patterns.words[0],
+                    figure->form == GRADE_AS_NUMBER
+                        ? ". {} is a decimal number; put a unit in the pattern, or use {text}"
+                        : "");
                 describe_run("It", test, &run, why);
             }
         }
@@ -137,7 +144,9 @@ static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark
         describe_run("Your program", test, &run, &mark->feedback);
         grade_report_ending(attempt, &run.outcome, &test->task->limits);
         if (has_ended_rightly) {
-            grade_report_trouble(attempt, "a run did not print all that is asked for");
+            grade_report_trouble(
+                attempt, run.outcome.code ? "a run failed before it printed all that is asked for"
+                                          : "a run did not print all that is asked for");
         }
     } else if (!sum.wrong) {
         cs_text_truncate(&mark->feedback, 0);
