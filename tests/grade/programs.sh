@@ -82,10 +82,10 @@ test_each_run_starts_from_the_build() {
 # The first case is wrong, and each try at a shorter trace is slow.
 test_feedback_takes_none_of_the_submissions_time() {
     script_lab
-    echo 'time: 1.5' >>lab/assignment.yaml
+    echo 'time: 2.8' >>lab/assignment.yaml
     seq -f 'r %g' 100 >lab/long.trace
     sed -i 's/one.trace/long.trace/' lab/assignment.yaml
-    submit 'sleep 0.3; echo reads 999; exit'
+    submit 'sleep 0.5; echo reads 999; exit'
     mkdir class
     mv work class/s
     for feedback in '' --feedback=reports; do
