@@ -105,6 +105,16 @@ test_two_entries_from_one_student() {
 }
 
 # The names are as Canvas's ContentZipper makes them.
+test_a_compressed_tar_is_no_report() {
+    two_sheets
+    put roster.csv id ada
+    answer 9 ada/a.txt
+    put second/a.txt '1.x: 1'
+    tar -C second -czf class/ada-2.tar.gz a.txt
+    same 'ada=0 ada-2=1' "$(rows lab.yaml --class class --roster roster.csv)"
+    has 'seems to be from ada too' "$(column notes ada)"
+}
+
 test_a_download_from_canvas() {
     two_sheets
     put roster.csv Student,ID '"Alpha, Ana",48200' '"Beta, Ben",48201' '"Gamma, Cy",7' '"Delta, Di",48203'

@@ -55,7 +55,8 @@ bool grade_is_text_name(const char *name) {
 }
 
 bool grade_is_document_name(const char *name) {
-    return ENDS_WITH_ONE_OF(name, ".pdf", ".doc", ".docx", ".odt", ".pages", ".pptx", ".xlsx",
+    return !grade_is_archive_name(name) &&
+           ENDS_WITH_ONE_OF(name, ".pdf", ".doc", ".docx", ".odt", ".pages", ".pptx", ".xlsx",
                             ".png", ".jpg", ".jpeg", ".rtf", ".html", ".gz");
 }
 
