@@ -38,5 +38,12 @@ typedef bool grade_visitor(void *context, const char *path, const char *name,
                            const struct stat *status, cs_error *error);
 bool grade_walk(const char *folder, grade_visitor *visit, void *context, cs_error *error);
 
+/* For each folder on the way from `top`, which starts the path, cuts the path's text short there.
+ * An empty path has none. */
+#define GRADE_EACH_PARENT(path, top)                                                               \
+    for (char *slash_ = (path).text + strlen(top);                                                 \
+         *(path).text && (slash_ = strchr(slash_ + 1, '/')) && (*slash_ = '\0', true);             \
+         *slash_ = '/')
+
 /* One that is there already will do. */
 bool grade_make_folder(const char *path, mode_t mode, cs_error *error);

@@ -20,11 +20,9 @@ typedef struct {
 static bool save_at(const grade_member *member, const char *folder, cs_error *error) {
     grade_path path = grade_join(folder, member->name);
     bool ok = *path.text || CS_FAIL(error, "its name is too long");
-    for (char *slash = path.text + strlen(folder); ok && (slash = strchr(slash + 1, '/'));
-         *slash = '/') {
-        *slash = '\0';
-        ok = grade_make_folder(path.text, 0700, error) ||
-             CS_REWORD(error, "%s", strrchr(error->message, ':') + strlen(": "));
+    GRADE_EACH_PARENT (path, folder) {
+        ok = ok && (grade_make_folder(path.text, 0700, error) ||
+                    CS_REWORD(error, "%s", strrchr(error->message, ':') + strlen(": ")));
     }
     return ok && grade_save_member(member, path.text, error);
 }

@@ -91,10 +91,9 @@ bool grade_sandbox_put(const grade_sandbox *sandbox, const char *name, const cs_
                        cs_error *error) {
     grade_path path = grade_join(sandbox->work.text, name);
     bool ok = *path.text || cs_fail_errno(error, name, ENAMETOOLONG);
-    for (char *slash = path.text + strlen(sandbox->work.text);
-         ok && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        ok = grade_make_folder(path.text, 0755, error) && hand_over(sandbox, path.text, error);
+    GRADE_EACH_PARENT (path, sandbox->work.text) {
+        ok =
+            ok && grade_make_folder(path.text, 0755, error) && hand_over(sandbox, path.text, error);
     }
     return ok && create(path.text, contents, 0755, error) && hand_over(sandbox, path.text, error);
 }
@@ -121,9 +120,7 @@ void grade_sandbox_clear(const grade_sandbox *sandbox) {
 /* The submission may have a file or a link where the assignment has a file or a folder. */
 static bool put_in_place(const grade_sandbox *sandbox, const grade_file *file, cs_error *error) {
     grade_path path = grade_join(sandbox->work.text, file->name.text);
-    for (char *slash = path.text + strlen(sandbox->work.text);
-         *path.text && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
+    GRADE_EACH_PARENT (path, sandbox->work.text) {
         unlink(path.text);
     }
     cs_remove_tree(path.text);

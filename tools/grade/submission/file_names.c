@@ -60,17 +60,23 @@ bool grade_is_document_name(const char *name) {
                             ".png", ".jpg", ".jpeg", ".rtf", ".html", ".gz");
 }
 
+static bool is_compressed(const char *name) {
+    return ENDS_WITH_ONE_OF(name, ".gz", ".bz2", ".xz", ".zst");
+}
+
+cs_string grade_unpacked_name(const char *name) {
+    size_t length = strlen(name) - (is_compressed(name) ? strlen(ending_of(name)) : 0);
+    return cs_string_of("%.*s", (int)length, name);
+}
+
 /* Where ".tar" is in lab.tar.gz, or in a copy such as lab.tar (1).gz; or NULL. */
 static const char *compressed_tar_ending(const char *name) {
-    const char *last = ending_of(name);
-    const char *at = last;
+    const char *at = ending_of(name);
     while (at > name && strchr(" -()0123456789", at[-1])) {
         at--;
     }
-    return ENDS_WITH_ONE_OF(last, ".gz", ".bz2", ".xz", ".zst") && at - name >= 4 &&
-                   strncasecmp(at - 4, ".tar", 4) == 0
-               ? at - 4
-               : NULL;
+    return is_compressed(name) && at - name >= 4 && strncasecmp(at - 4, ".tar", 4) == 0 ? at - 4
+                                                                                        : NULL;
 }
 
 /* Those that cannot be opened count too, so that a note says so. */

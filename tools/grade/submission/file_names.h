@@ -29,3 +29,6 @@ bool grade_is_allowed(const grade_task *task, const char *name);
 /* The length of the path up to the end of the first part that tools made and students did not,
  * such as .git or venv; or 0. One that the assignment mentions does not count. */
 size_t grade_stray_length(const grade_assignment *assignment, const char *path);
+
+/* Less its .gz or the like. */
+cs_string grade_unpacked_name(const char *name);

@@ -199,8 +199,7 @@ static int compare_files(const void *one, const void *other) {
     const grade_listed_file *b = other;
     size_t depth = cs_span_count(cs_span_of(a->name), '/');
     size_t other_depth = cs_span_count(cs_span_of(b->name), '/');
-    int order = depth != other_depth ? (depth > other_depth) - (depth < other_depth)
-                                     : strcmp(a->name, b->name);
+    int order = depth != other_depth ? cs_compare(depth, other_depth) : strcmp(a->name, b->name);
     return order ? order : (a->time < b->time) - (a->time > b->time);
 }
 

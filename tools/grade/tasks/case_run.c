@@ -1,5 +1,6 @@
 #include "grade/tasks/case_run.h"
 
+#include "grade/submission/file_names.h"
 #include "grade/tasks/student_program.h"
 
 /* Colours are ESC [, digits and semicolons, and m. */
@@ -33,7 +34,8 @@ static void take_output(const grade_sandbox *sandbox, const char *name, uint64_t
 }
 
 bool grade_run_case(grade_attempt *attempt, const grade_case *own, const cs_text *trace,
-                    grade_limits limits, grade_run *run, cs_error *error) {
+                    grade_run *run, cs_error *error) {
+    grade_limits limits = attempt->task->limits;
     const cs_words *names = &own->core_traces;
     grade_file *files = cs_zeroed((names->count + 1) * sizeof *files, error);
     bool ok = files;

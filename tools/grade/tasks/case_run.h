@@ -14,5 +14,5 @@ typedef struct {
 
 /* `trace` is the case's own, or a part of it. Free the run even on failure. */
 bool grade_run_case(grade_attempt *attempt, const grade_case *own, const cs_text *trace,
-                    grade_limits limits, grade_run *run, cs_error *error);
+                    grade_run *run, cs_error *error);
 void grade_run_free(grade_run *run);

@@ -1,21 +1,13 @@
 #include "grade/tasks/figure.h"
 
-#include "base/number.h"
-
-#include <strings.h>
+#include "grade/tasks/exit_status.h"
 
 enum { MOST_DIGITS = 15 };
 
-static bool must_fail(const grade_test *test) {
-    const cs_node *status = cs_node_get(test->node, "status");
-    uint64_t number = 1;
-    return status && strcasecmp(status->text, "any") != 0 &&
-           (!cs_parse_whole(status->text, &number) || number);
-}
-
 /* A case that must fail prints none of its task's figures. */
 static const cs_node *counters_of(const grade_test *test) {
-    return cs_node_get(must_fail(test) ? test->node : grade_holder(test, "counters"), "counters");
+    return cs_node_get(grade_must_fail(test) ? test->node : grade_holder(test, "counters"),
+                       "counters");
 }
 
 /* `counter` is NULL for the whole output. */
@@ -205,7 +197,7 @@ bool grade_read_figures(const grade_test *test, const cs_config *config, grade_f
     if (!check_expect(test, test->task->node, error) || !check_expect(test, test->node, error)) {
         return false;
     }
-    if (!counters && origin_of(test, NULL) == GRADE_FROM_SOLUTION && !must_fail(test)) {
+    if (!counters && origin_of(test, NULL) == GRADE_FROM_SOLUTION && !grade_must_fail(test)) {
         return add_whole_output(test, figures, error);
     }
     if (!counters) {

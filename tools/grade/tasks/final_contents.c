@@ -70,8 +70,8 @@ static void gather(void *context, const cs_held_line *held) {
 static int by_way(const void *one, const void *other) {
     const grade_line *first = one;
     const grade_line *second = other;
-    return first->set != second->set ? (first->set > second->set) - (first->set < second->set)
-                                     : (first->way > second->way) - (first->way < second->way);
+    return first->set != second->set ? cs_compare(first->set, second->set)
+                                     : cs_compare(first->way, second->way);
 }
 
 static void sort(grade_contents *contents) {

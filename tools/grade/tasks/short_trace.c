@@ -33,7 +33,7 @@ static grade_trial_outcome try_trace(void *context, const cs_text *trace) {
     bool differs =
         grade_parse_trace(trace, "trace", &dialect, &refs, &ignored) && refs.count &&
         cs_run_records(&ours, &own->config, &(cs_run_options){.classify = true}, refs, &ignored) &&
-        grade_run_case(job->attempt, own, trace, job->attempt->task->limits, &run, &ignored) &&
+        grade_run_case(job->attempt, own, trace, &run, &ignored) &&
         run.outcome.ending == GRADE_EXITED && run.printed &&
         grade_compare(job->sought, ours.machine, run.printed, NULL).wrong;
     if (differs) {

@@ -1,6 +1,7 @@
 #include "grade/tasks/simulator_case.h"
 
 #include "base/number.h"
+#include "grade/submission/file_names.h"
 #include "grade/tasks/command.h"
 #include "grade/tasks/student_program.h"
 
@@ -76,15 +77,6 @@ static bool parse_trace(const grade_test *test, const char *name, grade_case *ow
            settle_cores(test, own, cores, error);
 }
 
-cs_string grade_unpacked_name(const char *name) {
-    static const char *const suffixes[] = {".gz", ".zst", ".xz", ".bz2", NULL};
-    const char *dot = strrchr(name, '.');
-    return cs_string_of(
-        "%.*s",
-        (int)(dot && cs_word_index(dot, suffixes) >= 0 ? (size_t)(dot - name) : strlen(name)),
-        name);
-}
-
 static bool list_traces(const grade_test *test, const cs_node *list, grade_case *own,
                         cs_error *error) {
     cs_words *names = &own->core_traces;
@@ -101,10 +93,10 @@ static bool list_traces(const grade_test *test, const cs_node *list, grade_case 
 }
 
 /* A trace is ours to understand only if a figure is to come from our machine. */
-static bool read_trace(const grade_test *test, grade_case *own, cs_batch *refs, cs_error *error) {
+static bool read_trace(const grade_test *test, bool is_run, grade_case *own, cs_batch *refs,
+                       cs_error *error) {
     const cs_node *file = cs_node_get(test->node, "trace");
     bool is_drawn = cs_node_get(test->node, "random");
-    bool is_run = grade_needs_machine(test);
     if (file ? is_drawn : !is_drawn && is_run) {
         return CS_BLAME(test->node, error, "a case needs one of trace and random");
     }
@@ -144,22 +136,6 @@ static bool read_outputs(const grade_test *test, grade_case *own, cs_error *erro
                       "output must be stdout, stderr, or a file within the program's folder");
     }
     return ok && (!own->outputs.failed || CS_OUT_OF_MEMORY(error));
-}
-
-static bool read_status(const grade_test *test, grade_case *own, cs_error *error) {
-    static const char *const words[] = {"any", "failure", "error", NULL};
-    enum { ANY, FAILURE, ERROR };
-    const cs_node *node = cs_node_get(grade_holder(test, "status"), "status");
-    int word = node ? cs_word_index(node->text, words) : -1;
-    uint64_t number = 0;
-    bool ok = !node || word >= 0 || (cs_parse_whole(node->text, &number) && number <= UINT8_MAX);
-    own->status = !node             ? GRADE_ANY_STATUS
-                  : word == ANY     ? GRADE_ANY_ENDING
-                  : word >= FAILURE ? GRADE_ANY_FAILURE
-                                    : (int)number;
-    own->needs_message = word == ERROR;
-    return ok ||
-           CS_BLAME(node, error, "status must be any, failure, error, or a number from 0 to 255");
 }
 
 static bool read_choices(const grade_test *test, grade_case *own, cs_error *error) {
@@ -237,8 +213,9 @@ bool grade_read_case(grade_test *test, cs_error *error) {
                        cs_node_get(grade_holder(test, "machine"), "machine");
     const cs_config *config = has_machine ? &own->config : NULL;
     bool ok = cs_read_fields(test->node, fields, test, error) &&
-              (!has_machine || read_machine(test, own, error)) && read_status(test, own, error) &&
-              read_choices(test, own, error) && read_trace(test, own, &refs, error) &&
+              (!has_machine || read_machine(test, own, error)) &&
+              grade_read_status(grade_holder(test, "status"), &own->status, error) &&
+              read_choices(test, own, error) && read_trace(test, is_run, own, &refs, error) &&
               grade_read_figures(test, config, &own->figures, error) &&
               read_command(test, config, own, error) && read_outputs(test, own, error) &&
               (!is_run || work_out(test, own, refs, error));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grade/tasks/case_trace.h"
+#include "grade/tasks/exit_status.h"
 #include "grade/tasks/figure.h"
 #include "grade/tasks/trace_coverage.h"
 
@@ -9,8 +10,6 @@
 #define GRADE_SIMULATOR_FIELDS                                                                     \
     GRADE_KEY("run"), GRADE_KEY("counters"), GRADE_KEY("expect"), GRADE_KEY("output"),             \
         GRADE_KEY("credit"), GRADE_KEY("status"), GRADE_KEY("interleave")
-
-enum { GRADE_ANY_STATUS = -1, GRADE_ANY_FAILURE = -2, GRADE_ANY_ENDING = -3 };
 
 /* Start it as {0}. */
 typedef struct {
@@ -21,8 +20,7 @@ typedef struct {
     bool is_timed;        /* the order of those */
     cs_words command;
     cs_words outputs; /* stdout, stderr or files; the figures are in the first that has anything */
-    int status;       /* that the program must exit with */
-    bool needs_message; /* on standard error */
+    grade_status status;
     grade_figures figures;
     bool needs_all;       /* its figures, to earn anything */
     bool awaits_solution; /* for the right values of some figures */
@@ -32,6 +30,3 @@ typedef struct {
 /* Fills the test's detail. */
 bool grade_read_case(grade_test *test, cs_error *error);
 void grade_case_free(void *detail);
-
-/* What a run's folder calls a file of `core_traces`: its name, less that of its compression. */
-cs_string grade_unpacked_name(const char *name);

@@ -40,8 +40,8 @@ static bool take_figures(grade_attempt *solution, const grade_test *test, cs_tex
                          cs_error *error) {
     grade_case *own = test->detail;
     grade_run run = {0};
-    bool ok = grade_run_case(solution, own, &own->trace, test->task->limits, &run, error);
-    if (ok && own->status == GRADE_ANY_STATUS && !grade_succeeded(&run.outcome)) {
+    bool ok = grade_run_case(solution, own, &own->trace, &run, error);
+    if (ok && own->status.code == GRADE_ANY_STATUS && !grade_succeeded(&run.outcome)) {
         cs_text_add(why, "It must exit with 0, unless there is a 'status'.\n");
         describe_run("It", test, &run, why);
     }
@@ -108,33 +108,14 @@ static bool begin(grade_attempt *attempt, cs_error *error) {
     return grade_prepare_program(attempt, error);
 }
 
-/* Unless the case says, the status does not count, since many a main forgets to return 0. */
-static bool ends_rightly(const grade_case *own, const grade_outcome *outcome, cs_text *out) {
-    if (own->status == GRADE_ANY_ENDING) {
-        return outcome->ending <= GRADE_SIGNALLED;
-    }
-    bool is_right = outcome->ending == GRADE_EXITED &&
-                    (own->status == GRADE_ANY_FAILURE
-                         ? outcome->code != 0
-                         : own->status == GRADE_ANY_STATUS || outcome->code == own->status) &&
-                    (!own->needs_message || outcome->errors.length);
-    if (!is_right && own->status == GRADE_ANY_FAILURE) {
-        cs_text_printf(out, "It must exit with a status other than 0%s.\n",
-                       own->needs_message ? ", and say why on standard error" : "");
-    } else if (!is_right && own->status != GRADE_ANY_STATUS) {
-        cs_text_printf(out, "It must exit with status %d.\n", own->status);
-    }
-    return is_right;
-}
-
 static bool mark_case(grade_attempt *attempt, const grade_test *test, grade_mark *mark,
                       cs_error *error) {
     const grade_case *own = test->detail;
     grade_run run = {0};
     grade_comparison sum = {.all = 1, .missing = 1};
-    bool ok = grade_run_case(attempt, own, &own->trace, test->task->limits, &run, error);
+    bool ok = grade_run_case(attempt, own, &own->trace, &run, error);
     grade_show_command(&own->command, &mark->feedback);
-    bool has_ended_rightly = ok && ends_rightly(own, &run.outcome, &mark->feedback);
+    bool has_ended_rightly = ok && grade_ends_rightly(own->status, &run.outcome, &mark->feedback);
     if (has_ended_rightly && (run.printed || !own->figures.count)) {
         sum = grade_compare(own->figures, NULL, run.printed, &mark->feedback);
     }
