@@ -31,6 +31,15 @@ test("a sweep: the numbers, a logarithmic axis, and a tip", async () => {
   });
 });
 
+test("a tip that a finger left does not widen a page that is then narrowed", async () => {
+  await inPage([sweep], async (page) => {
+    const mark = page.locator(".chart:first-child .wide .mark.s0").nth(1);
+    const { x, y } = await mark.evaluate((element) => element.getBoundingClientRect().toJSON());
+    await mark.dispatchEvent("pointerdown", { pointerType: "touch", clientX: x, clientY: y });
+    assert.equal(await page.locator("#tip").count(), 1);
+  });
+});
+
 test("machines side by side get bars", async () => {
   const command = "-c direct.yaml -c 2way.yaml loop.txt";
   await inPage([command], async (page) => {

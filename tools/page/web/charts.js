@@ -9,9 +9,10 @@ function showTip(event, lines) {
     lines.map((line) => el("div", {}, line)),
   );
   document.body.append(tip);
-  const left = Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20);
+  // CSS keeps to the edge even if the window narrows afterwards.
+  const left = `min(${event.clientX + 14}px, 100vw - ${tip.offsetWidth + 20}px)`;
   const above = event.clientY - tip.offsetHeight - 14;
-  tip.style.left = `${Math.max(left, 4) + scrollX}px`;
+  tip.style.left = `calc(max(${left}, 4px) + ${scrollX}px)`;
   tip.style.top = `${(above < 0 ? event.clientY + 20 : above) + scrollY}px`;
 }
 
