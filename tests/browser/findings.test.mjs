@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { cachesim, inFile, inPage, json, save, scratch, texts } from "./harness.mjs";
+import { cachesim, fitsPhone, inFile, inPage, json, save, scratch, texts } from "./harness.mjs";
 
 test("a GPU's page opens with its findings, which link to their lines", async () => {
   cachesim("record -o transpose.gz cuda/transpose -- 64");
@@ -67,7 +67,6 @@ test("a run's page opens with its findings, whose words stay text", async () => 
     assert.equal((await texts(page, ".finding p"))[0], `${name} ${name}`);
     assert.equal(await page.locator("#x").count(), 0);
     assert.deepEqual(await texts(page, ".finding a"), Array(5).fill("one.c:2"));
-    await page.setViewportSize({ width: 360, height: 740 });
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+    await fitsPhone(page);
   });
 });
