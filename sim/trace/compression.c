@@ -165,18 +165,25 @@ static const cs_decoder bzip2_decoder = {sizeof(bz_stream), bzip2_open, bzip2_st
 #define BZIP2_DECODER NULL
 #endif
 
+#ifdef __wasi__
+#define REMEDY(advice) "a browser opens only plain and gzipped traces, so unpack it first"
+#else
+#define REMEDY(advice) advice
+#endif
+
 enum { ZSTD_ROW = 1 };
 
 static const cs_codec codecs[] = {
     {"gzip", "\x1F\x8B\x08", 3, &gzip_decoder, NULL},
     [ZSTD_ROW] = {"zstd", "\x28\xB5\x2F\xFD", 4, ZSTD_DECODER,
-                  "install libzstd-dev and rebuild, or pipe it through zstdcat"},
+                  REMEDY("install libzstd-dev and rebuild, or pipe it through zstdcat")},
     {"xz", "\xFD\x37\x7A\x58\x5A\x00", 6, XZ_DECODER,
-     "install liblzma-dev and rebuild, or pipe it through xzcat"},
-    {"bzip2", "BZh", 3, BZIP2_DECODER, "install libbz2-dev and rebuild, or pipe it through bzcat"},
-    {"zip", "PK\x03\x04", 4, NULL, "unpack it, or pipe it through unzip -p"},
-    {"lz4", "\x04\x22\x4D\x18", 4, NULL, "pipe it through lz4cat"},
-    {".Z", "\x1F\x9D", 2, NULL, "pipe it through zcat"},
+     REMEDY("install liblzma-dev and rebuild, or pipe it through xzcat")},
+    {"bzip2", "BZh", 3, BZIP2_DECODER,
+     REMEDY("install libbz2-dev and rebuild, or pipe it through bzcat")},
+    {"zip", "PK\x03\x04", 4, NULL, REMEDY("unpack it, or pipe it through unzip -p")},
+    {"lz4", "\x04\x22\x4D\x18", 4, NULL, REMEDY("pipe it through lz4cat")},
+    {".Z", "\x1F\x9D", 2, NULL, REMEDY("pipe it through zcat")},
 };
 
 /* A frame that holds no data, such as pzstd starts with: RFC 8878, section 3.1.2. */

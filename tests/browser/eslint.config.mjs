@@ -12,7 +12,7 @@ export default [
     },
   },
   {
-    files: ["tools/page/web/*.js"],
+    files: ["tools/page/**/*.js"],
     languageOptions: { sourceType: "script" },
     rules: {
       "no-unused-vars": ["error", { vars: "local" }],

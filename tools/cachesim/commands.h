@@ -13,6 +13,9 @@ extern const cli_command cli_split_command, cli_steps_command, cli_calc_command,
 extern const cli_command cli_sweep_command, cli_reuse_command, cli_diff_command;
 extern const cli_command cli_quiz_command, cli_grade_command, cli_csim_command;
 
+/* Those that this build has, and then NULL. */
+extern const cli_command *const cli_commands[];
+
 /* Reads the options of a run on a GPU, and refuses those that are for CPUs. */
 bool cli_gpu_options(const cli_args *args, cs_gpu_options *options, cs_error *error);
 

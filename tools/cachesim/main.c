@@ -8,20 +8,37 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const cli_command *const commands[] = {
-    &cli_run_command,    &cli_split_command,  &cli_steps_command, &cli_calc_command,
-    &cli_infer_command,  &cli_litmus_command, &cli_diff_command,  &cli_sweep_command,
-    &cli_reuse_command,  &cli_verify_command, &cli_info_command,  &cli_convert_command,
-    &cli_config_command, &cli_quiz_command,   &cli_grade_command, &cli_csim_command,
-#ifdef HAVE_RECORDER
-    &cli_record_command, &cli_cc_command,     &cli_scale_command,
+const cli_command *const cli_commands[] = {
+    &cli_run_command,
+    &cli_split_command,
+    &cli_steps_command,
+    &cli_calc_command,
+    &cli_infer_command,
+    &cli_litmus_command,
+    &cli_diff_command,
+    &cli_sweep_command,
+    &cli_reuse_command,
+    &cli_verify_command,
+    &cli_info_command,
+    &cli_convert_command,
+    &cli_config_command,
+#ifndef __wasi__ /* the playground marks no work */
+    &cli_quiz_command,
+    &cli_grade_command,
+    &cli_csim_command,
 #endif
+#ifdef HAVE_RECORDER
+    &cli_record_command,
+    &cli_cc_command,
+    &cli_scale_command,
+#endif
+    NULL,
 };
 
 static const cli_command *command_named(const char *word) {
-    for (size_t i = 0; word && i < CS_COUNT_OF(commands); i++) {
-        if (strcmp(word, commands[i]->name) == 0) {
-            return commands[i];
+    for (size_t i = 0; word && cli_commands[i]; i++) {
+        if (strcmp(word, cli_commands[i]->name) == 0) {
+            return cli_commands[i];
         }
     }
     return NULL;
@@ -30,8 +47,8 @@ static const cli_command *command_named(const char *word) {
 static void write_overview(cs_text *out) {
     cli_help(&cli_run_command, out);
     cs_text_add(out, "\nCommands, each with its own --help:\n");
-    for (size_t i = 0; i < CS_COUNT_OF(commands); i++) {
-        cs_text_printf(out, "  %-9s%s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; cli_commands[i]; i++) {
+        cs_text_printf(out, "  %-9s%s\n", cli_commands[i]->name, cli_commands[i]->summary);
     }
     cs_text_add(out, "\nTrace formats, recognised by their lines, compressed or not:\n");
     for (const cs_format *const *format = cs_formats; *format; format++) {
@@ -43,9 +60,9 @@ static void write_overview(cs_text *out) {
 
 /* A mistyped command would otherwise be reported only as a missing trace. */
 static void suggest_command(const char *word, cs_error *error) {
-    const char *names[CS_COUNT_OF(commands) + 1] = {NULL};
-    for (size_t i = 0; i < CS_COUNT_OF(commands); i++) {
-        names[i] = commands[i]->name;
+    const char *names[CS_COUNT_OF(cli_commands)] = {NULL};
+    for (size_t i = 0; cli_commands[i]; i++) {
+        names[i] = cli_commands[i]->name;
     }
     if (word && !strpbrk(word, "-./") && *cs_nearest_word(word, names) && access(word, F_OK) != 0) {
         cs_error_reword(error, "%s\n  (if '%s' was meant as a command, the nearest is '%s')",
@@ -55,14 +72,14 @@ static void suggest_command(const char *word, cs_error *error) {
 
 /* The options may be right, and the command wrong or left out. */
 static void suggest_other_command(int count, char **words, cs_error *error) {
-    for (size_t i = 0; i < CS_COUNT_OF(commands); i++) {
+    for (size_t i = 0; cli_commands[i]; i++) {
         cli_args args;
         cs_error ignored;
-        bool fits = cli_parse(commands[i], count, words, &args, &ignored);
+        bool fits = cli_parse(cli_commands[i], count, words, &args, &ignored);
         cli_args_free(&args);
-        if (fits && !commands[i]->passes_unknown_options) {
+        if (fits && !cli_commands[i]->passes_unknown_options) {
             cs_error_reword(error, "%s\n  (these are options of 'cachesim %s')", error->message,
-                            commands[i]->name);
+                            cli_commands[i]->name);
             return;
         }
     }

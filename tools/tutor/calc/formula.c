@@ -79,7 +79,7 @@ static double factor(reader *read) {
         return read->look_up(read->context, name, length);
     }
     char *end;
-    double number = (double)strtol(name, &end, 10);
+    double number = (double)strtoll(name, &end, 10);
     read->at = end;
     return accept(read, "^") ? pow(number, factor(read)) : number;
 }

@@ -132,7 +132,7 @@ static bool comes_before(const litmus_variable *one, const litmus_variable *othe
     return one->kind != other->kind
                ? one->kind < other->kind
                : one->kind == LITMUS_REGISTER &&
-                     strtoul(one->name + 1, NULL, 10) < strtoul(other->name + 1, NULL, 10);
+                     strtoull(one->name + 1, NULL, 10) < strtoull(other->name + 1, NULL, 10);
 }
 
 static void add_written(litmus_builder *build, litmus_kind first, litmus_kind last) {

@@ -1,0 +1,30 @@
+/* What cachesim uses of POSIX and WASI lacks. Every file of the playground includes this first. */
+#pragma once
+
+#define _WASI_EMULATED_SIGNAL
+#define _WASI_EMULATED_GETPID
+
+#define __NEED_struct_winsize
+
+#include <errno.h>
+#include <pthread.h>
+
+/* Nothing sends a signal, so none need be held back. */
+#define sigemptyset(set) (*(set) = 0)
+#define sigaddset(set, number) ((void)(number))
+
+/* There is one user, and there are no modes, pipes or terminals. */
+#define geteuid() 0U
+#define fchmod(fd, mode) 0
+#define fchmodat(folder, name, mode, flags) ((void)0)
+#define pipe(ends) (errno = ENOSYS, -1)
+#define dup(fd) (errno = ENOSYS, -1)
+#define realpath(path, resolved) ((void)(path), (char *)0)
+#define TIOCGWINSZ (-1)
+
+#define mkstemp playground_mkstemp
+int playground_mkstemp(char *path);
+
+/* The library's own would give other answers than Linux does. */
+#define sysconf playground_sysconf
+#define qsort playground_qsort
