@@ -93,13 +93,14 @@ static const cs_footprint *footprint_for(cs_gpu_memory *memory, const cs_warp_re
     return memory->scratch;
 }
 
-static void offer_sample(cs_gpu_site *site, const cs_warp_request *request, unsigned waste,
-                         unsigned cost) {
+static void offer_sample(const cs_gpu_memory *memory, cs_gpu_site *site,
+                         const cs_warp_request *request, unsigned waste, unsigned cost) {
     if (CS_UNLIKELY(waste > site->waste || !site->sample.lanes)) {
         site->sample = *request->pattern;
         site->sample.base = request->base;
         site->waste = waste;
         site->cost = cost;
+        site->launch = memory->launch;
     }
 }
 
@@ -116,7 +117,7 @@ static void use_banks(cs_gpu_memory *memory, const cs_warp_request *request, cs_
     if (request->pattern->action == CS_ATOMIC) {
         memory->usage.of[CS_USED_SHARED_ATOMIC_PASSES] += use->atomic_passes;
     }
-    offer_sample(site, request, use->conflicts * CS_GPU_SECTOR, use->passes);
+    offer_sample(memory, site, request, use->conflicts * CS_GPU_SECTOR, use->passes);
 }
 
 static void read_constants(cs_gpu_memory *memory, unsigned sm, const cs_warp_request *request,
@@ -149,7 +150,8 @@ static void read_constants(cs_gpu_memory *memory, unsigned sm, const cs_warp_req
     }
     counts[CS_GPU_CONSTANT_REQUESTS]++;
     counts[CS_GPU_CONSTANT_PASSES] += footprint->addresses;
-    offer_sample(site, request, (footprint->addresses - 1) * CS_GPU_SECTOR, footprint->addresses);
+    offer_sample(memory, site, request, (footprint->addresses - 1) * CS_GPU_SECTOR,
+                 footprint->addresses);
 }
 
 static void extend(cs_extent *extent, const uint64_t *sectors, unsigned count) {
@@ -194,7 +196,7 @@ static void use_caches(cs_gpu_memory *memory, unsigned sm, unsigned slot,
     group[CS_LINES_AT] += lines;
     group[CS_BYTES_AT] += footprint->bytes;
     group[CS_MOVED_AT] += count << shift;
-    offer_sample(site, request, (count << shift) - footprint->bytes, sectors);
+    offer_sample(memory, site, request, (count << shift) - footprint->bytes, sectors);
     memory->usage.of[CS_USED_L1_LOOKUPS] += count;
     if (pattern->action == CS_STORE) {
         memory->usage.of[CS_USED_PARTIAL_SECTORS] += sectors - cs_full_sectors(footprint, base);

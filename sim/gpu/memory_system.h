@@ -16,6 +16,7 @@ typedef struct {
     cs_pattern sample; /* the first of its most wasteful requests; it has no lanes if none */
     unsigned waste;    /* the sample's bytes moved for nothing, or its extra passes */
     unsigned cost;     /* its sectors, or its passes */
+    size_t launch;     /* that made it */
     cs_extent extent;  /* of its global requests in this launch; 0 to 0 if none */
 } cs_gpu_site;
 
@@ -36,6 +37,7 @@ typedef struct {
     cs_footprint *scratch;
     cs_gpu_site *sites;
     size_t site_count;
+    size_t launch;          /* the number of this one, from 0 */
     uint32_t last_site;     /* that made a global request */
     cs_gpu_usage usage;     /* of this launch */
     uint64_t *atomic_turns; /* likewise: CS_ATOMIC_TALLIES, by the hash of a sector */

@@ -22,7 +22,7 @@ static bool begin_launch(scheduler *state, cs_error *error) {
     state->next_sm = state->sms_used = 0;
     state->requests = state->most_requests = 0;
     state->earlier_references = state->references;
-    state->last_run = run->launch_count - 1;
+    state->last_run = run->memory.launch = run->launch_count - 1;
     cs_gpu_memory_begin_launch(&run->memory);
     for (unsigned id = 0; id < state->config->cores; id++) {
         state->sms[id] = (multiprocessor){state->places + id * state->config->gpu.blocks};

@@ -51,6 +51,26 @@ test("machines side by side get bars", async () => {
   });
 });
 
+test("a sweep and a reuse page say what their figures depend on", async () => {
+  const turns = Array.from({ length: 99 }, (_, i) => `0 r ${7919 * i}\n1 r 2000\n0 i 3000\n`);
+  save("mixed.txt", turns.join(""));
+  const options = "--cache 2K --set L1.holds=data --warmup 3 --limit 12 mixed.txt";
+  await inPage([`sweep --vary L1.ways=1,2 ${options}`], async (page) => {
+    const notes = await texts(page, ".notes li");
+    assert.equal(notes[0], "mixed.txt: 12 references after a warm-up of 3, up to the limit");
+    assert.ok(notes.includes("skipped 4 references, since no cache holds instructions"));
+    const fixed = await page.innerText("#fixed");
+    assert.match(fixed, /L1\s+holds data, size 2 KiB, line 64 B, replacement lru/);
+    assert.match(fixed, /protocol mesi/);
+  });
+  await inPage(["reuse --holds data --limit 12 mixed.txt"], async (page) => {
+    const notes = (await texts(page, ".notes li")).join("\n");
+    for (const note of [/limit of 12 ref/, /skipped 4 .* only data/, /as hexa/, /threads count/]) {
+      assert.match(notes, note);
+    }
+  });
+});
+
 test("reuse: the curve and the distances", async () => {
   const { curve } = json("reuse loop.txt");
   await inPage(["reuse loop.txt"], async (page) => {

@@ -75,6 +75,16 @@ test("a CUDA program: launches, sectors and banks", async () => {
     assert.equal(await global.locator(".sector").count(), 32);
     assert.equal(await shared.locator(".crowded").count(), 1);
     assert.equal(await shared.locator(".crowded .used").count(), 32);
+    assert.equal(await global.locator(".kernels").innerText(), "plain");
+    assert.equal(await shared.locator(".kernels").innerText(), "tiled<0>");
+    // Five accesses take a whole row: three kernels load one, and two store one.
+    assert.deepEqual(await texts(page, "[data-space=global] h3"), [
+      "32 sectors of global memory",
+      "4 sectors of global memory",
+    ]);
+    assert.deepEqual((await texts(page, "[data-space=global]:has(li + li) .kernels")).sort(), [
+      ...["plain", "tiled<0>, tiled<1>", "tiled<0>, tiled<1>"],
+    ]);
   });
 });
 

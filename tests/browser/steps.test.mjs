@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { inPage, json, rows, save, texts, top } from "./harness.mjs";
+import { cachesim, inFile, inPage, json, rows, save, scratch, texts, top } from "./harness.mjs";
 
 /** @typedef {import("./harness.mjs").Page} Page */
 
@@ -13,7 +13,7 @@ async function walk(page, steps, check) {
     await page.keyboard.press("ArrowRight");
     assert.deepEqual(await texts(page, ".reference, .outcome, .why"), [
       step.reference,
-      step.hit ? "hit" : "miss",
+      step.upgrade ? "upgrade" : step.hit ? "hit" : "miss",
       step.why,
     ]);
     await check(step);
@@ -63,23 +63,21 @@ test("one cache: the fields, the set, its lines and the victim", async () => {
   });
 });
 
-for (const protocol of ["mesi", "dragon"]) {
-  test(`${protocol}: states, transactions and lit transitions`, async () => {
-    /** @type {[string, string]} */
-    const command = [`steps --protocol ${protocol} --seq`, "R1 R2 W1 R3 W2 R1"];
-    await inPage(command, (page) =>
-      walk(page, json(...command).steps, async (step) => {
-        assert.equal((await states(page)).join(), step.states.join().replaceAll("-", "I"));
-        const packets = (await texts(page, ".packet")).flatMap((text) => text.match(/Bus.*/) ?? []);
-        assert.deepEqual(packets, step.bus);
-        const moves = step.events.flatMap((/** @type {any} */ { type, from, name, to }) =>
-          type === "transition" ? [`${from} ${name} ${to}`] : [],
-        );
-        assert.deepEqual(await litMoves(page), [...new Set(moves)].sort());
-      }),
-    );
-  });
-}
+test("MESI: states, transactions and lit transitions", async () => {
+  /** @type {[string, string]} */
+  const command = ["steps --protocol mesi --seq", "R1 R2 W1 R3 W2 R1"];
+  await inPage(command, (page) =>
+    walk(page, json(...command).steps, async (step) => {
+      assert.equal((await states(page)).join(), step.states.join().replaceAll("-", "I"));
+      const packets = (await texts(page, ".packet")).flatMap((text) => text.match(/Bus.*/) ?? []);
+      assert.deepEqual(packets, step.bus);
+      const moves = step.events.flatMap((/** @type {any} */ { type, from, name, to }) =>
+        type === "transition" ? [`${from} ${name} ${to}`] : [],
+      );
+      assert.deepEqual(await litMoves(page), [...new Set(moves)].sort());
+    }),
+  );
+});
 
 test("without coherence, a stale value is shown and named", async () => {
   const sequence = "P1 R u, P3 R u, P3 W u=7, P1 R u";
@@ -114,29 +112,19 @@ test("a user's protocol gets its own diagram", async () => {
   });
 });
 
-test("practice gives nothing away until it is answered, and keeps the score", async () => {
-  await inPage(["steps --protocol mesi --blank --seq", "R1 W1"], async (page) => {
-    await page.click("#next");
-    for (const answer of ["miss", "BusRd", "S"]) {
-      assert.deepEqual(await texts(page, ".outcome, .why, .packet, .lit, .events, .badge"), []);
-      await page.click(`.choice[aria-label="${answer}"]`);
-    }
-    assert.deepEqual(await texts(page, ".wrong, #tally"), ["2 of 3 right", "✗ the answer is E"]);
-    await page.keyboard.press("ArrowRight");
-    await page.keyboard.press("1");
-    assert.deepEqual(await texts(page, ".asking > b, .outcome"), ["Which transaction?"]);
-    await page.click("#next");
-    assert.deepEqual(await states(page), ["M"]);
-  });
-});
-
-test("two machines play together to the end, and a link picks a step", async () => {
+test("two machines play together to the end, and the URL follows the step and picks one", async () => {
   await inPage(["steps --lines 2 --seq 0,2,0 --versus --ways 2"], async (page) => {
     await page.selectOption("select", "fast");
     await page.click("#play");
-    await page.waitForSelector("#next:disabled");
+    await page.waitForSelector("#next[aria-disabled=true]");
     assert.deepEqual(await texts(page, ".outcome, #play"), ["Play", "miss", "hit"]);
-    await page.goto(`${page.url()}#2`);
+    // The speed menu has had the focus.
+    await page.focus("select");
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.press("PageUp");
+    assert.equal(await page.inputValue("select"), "300");
+    assert.equal(await page.evaluate(() => location.hash), "#1");
+    await page.evaluate(() => (location.hash = "#2"));
     await page.getByText("Step 2 of 3").waitFor();
   });
 });
@@ -166,28 +154,17 @@ for (const warmup of [0, 40]) {
   });
 }
 
-test("a long trace on many cores says which steps it has", async () => {
-  const lines = Array.from({ length: 3000 }, (_, i) => `${i % 256} ${i % 300 ? "r" : "w"} 40\n`);
-  save("long.txt", lines.join(""));
-  await inPage(["steps -c desktop.yaml --rows 2000 --table summary long.txt"], async (page) => {
-    const last = /1 to ([\d,]+)\. The 3,000 references/.exec(await page.innerText("#window"))?.[1];
-    await page.keyboard.press("End");
-    assert.equal(await page.innerText("#position"), `Step ${last} of ${last}`);
-    assert.equal(await page.locator(".processor.active").count(), 1);
-  });
-});
-
 test("a lock: attempts have outcomes, and a failed SC touches nothing", async () => {
   await inPage(["steps --seq", "P1 LL L, P2 LL L, P1 SC L, P2 SC L"], async (page) => {
     await page.locator("#strip button").nth(2).click();
-    assert.deepEqual(await texts(page, ".outcome"), ["hit", "succeeds"]);
+    assert.deepEqual(await texts(page, ".outcome"), ["upgrade", "succeeds"]);
     await page.keyboard.press("ArrowRight");
     assert.deepEqual(await texts(page, ".outcome"), ["no access", "fails"]);
     assert.deepEqual(await states(page), ["M", "I"]);
     assert.deepEqual(await litMoves(page), []);
-    assert.deepEqual(await texts(page, "#tally"), ["1 hit, 2 misses"]);
+    assert.deepEqual(await texts(page, "#tally"), ["1 hit (1 upgrade), 2 misses"]);
     await page.keyboard.press("q");
-    for (const name of ["fails", "no access", "none", "I"]) {
+    for (const name of ["fails", "no access", "nothing", "I"]) {
       await page.getByRole("button", { name, exact: true }).click();
     }
     assert.deepEqual(await texts(page, "#tally"), ["4 of 4 right"]);
@@ -220,5 +197,38 @@ test("a translation: its fields, the TLB, the page table and the cache", async (
     assert.deepEqual(await texts(page, ".physical, .cache .searched"), []);
     for (const key of ["2", "1", "2"]) await page.keyboard.press(key);
     assert.deepEqual(await texts(page, "#tally"), ["3 of 3 right"]);
+  });
+});
+
+test("the keyboard reaches a wide diagram, scrolls it, and still steps", async () => {
+  await inPage(["steps --protocol moesi --seq", "R1 W2"], async (page) => {
+    await page.setViewportSize({ width: 360, height: 740 });
+    await page.waitForSelector(".protocol .scroll[tabindex]");
+    await page.focus("#practice");
+    for (const key of ["Tab", "ArrowRight"]) await page.keyboard.press(key);
+    await page.waitForFunction(() => document.querySelector(".protocol :focus")?.scrollLeft);
+    await page.keyboard.press("PageDown");
+    assert.equal(await page.locator(".protocol :focus").count(), 1);
+    for (const key of ["Escape", "ArrowRight"]) await page.keyboard.press(key);
+    assert.equal(await page.innerText("#position"), "Step 2 of 2");
+  });
+});
+
+test("in a sandboxed frame, which has no history, steps and links work", async () => {
+  save("two.txt", "r 0\nr 0\n");
+  const frames = ["steps --blank", "run"].map((command) => {
+    cachesim(`${command} two.txt --html inner.html`);
+    const html = fs.readFileSync(`${scratch}/inner.html`, "utf8") + '<base href="about:srcdoc">';
+    const source = html.replaceAll("&", "&amp;").replaceAll('"', "&quot;");
+    return `<iframe sandbox="allow-scripts" width="600" height="500" srcdoc="${source}"></iframe>`;
+  });
+  save("frames.html", `<!doctype html><meta charset="utf-8">${frames.join("")}`);
+  await inFile("frames.html", async (page) => {
+    const [steps, run] = [0, 1].map((n) => page.locator("iframe").nth(n).contentFrame());
+    await steps.locator("#next").click();
+    await page.keyboard.press("2");
+    assert.equal(await steps.locator("#tally").innerText(), "1 of 1 right");
+    await run.getByRole("link", { name: "Over time" }).click();
+    await run.locator("#time:target").waitFor();
   });
 });

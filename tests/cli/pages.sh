@@ -58,6 +58,21 @@ test_shards_merge_into_the_chart_of_the_whole_sweep() {
     has 'Average memory access time' "$(cat whole.svg)"
 }
 
+test_merged_shards_remember_the_warm_up_and_the_fixed_machine() {
+    local sweep=(sweep --vary L1.size=1K..2K --ways 2 --warmup 3 --limit 10 trace)
+    awk 'BEGIN { for (i = 0; i < 30; i++) printf "r a%x\n", i }' >trace
+    cachesim "${sweep[@]}" --shard 1/2 -o 1.json
+    cachesim "${sweep[@]}" --shard 2/2 -o 2.json
+    has 'after a warm-up of 3, up to the limit' \
+        "$(cachesim sweep --merge 1.json 2.json --html page.html)"
+    same '[null,2]' "$(data '.fixed[0].config.caches[0] | [.size, .ways]' page.html)"
+}
+
+test_a_lone_cache_has_no_upgrade_that_a_book_could_call_a_miss() {
+    has '1 miss (50.00%) and 1 hit' "$(cachesim steps --book hennessy --seq 'R 0, W 0' --html p.html)"
+    same '["miss","hit",1]' "$(data '.machines[0] | [.steps[].row.result, .total_misses]' p.html)"
+}
+
 test_steps_after_a_warm_up_count_as_a_run_does() {
     local window=(--cache 128 --line 16 --ways 2 --warmup 5 --limit 9 trace)
     awk 'BEGIN { for (i = 0; i < 30; i++) printf "%d w %x\n", i % 2, i * i % 7 * 16 }' >trace

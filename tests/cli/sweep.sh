@@ -52,7 +52,7 @@ test_each_row_is_the_json_of_the_single_run() {
             json . "${machine[@]}" --replacement "$policy" --set "L1.streams=$streams" "$trace"
         done
     done; done >expected
-    json '.runs[] | del(.trace, .set)' sweep "${machine[@]}" one three \
+    json '.runs[] | del(.trace, .set, .warmup)' sweep "${machine[@]}" one three \
         --vary replacement=lru,plru,lfu-aging,opt --vary 'streams={},{count: 2, depth: 3}' | cmp - expected
 }
 

@@ -21,9 +21,10 @@ static const cli_option reuse_options[] = {
     {0},
 };
 
+static const char *const holdings[] = {"data", "instructions", "all", NULL};
+
 static bool read_options(const cli_args *args, cs_reuse_options *options, int *table,
                          cs_error *error) {
-    static const char *const holdings[] = {"data", "instructions", "all", NULL};
     static const char *const tables[] = {"curve", "distances", "working-set", NULL};
     const char *text = cli_value(args, "line");
     uint64_t line = DEFAULT_LINE;
@@ -77,19 +78,36 @@ static bool consume(void *reuse, cs_batch batch, cs_error *error) {
     return cs_reuse_add(reuse, batch, error);
 }
 
-static void write_notes(const cs_reuse *reuse) {
+static void add_notes(const cs_reuse *reuse, cs_text *notes) {
     if (reuse->has_threads) {
-        cli_note("the threads count as one, as in a cache that they all share");
+        cs_text_add(notes, "the threads count as one, as in a cache that they all share\n");
     }
     if (reuse->invalidations) {
-        cli_note("ignored %s to invalidate lines",
-                 cs_show_counted(reuse->invalidations, "record").text);
+        cs_text_printf(notes, "ignored %s to invalidate lines\n",
+                       cs_show_counted(reuse->invalidations, "record").text);
     }
 }
 
 static json_t *report_json(const cs_reuse_report *report, const cs_stream *stream) {
     json_t *document = cs_reuse_json(report);
     return CS_SET(&document, {"traces", cs_traces_json(stream)});
+}
+
+static bool write_page(const cli_args *args, const cs_reuse_report *report, const cs_stream *stream,
+                       cs_error *error) {
+    const cs_reuse *reuse = report->reuse;
+    uint64_t limit = UINT64_MAX;
+    if (!cli_count(args, "limit", 1, UINT64_MAX, &limit, error)) {
+        return false;
+    }
+    cs_text notes = {0};
+    cs_trace_notes(stream, &notes);
+    add_notes(reuse, &notes);
+    json_t *data = report_json(report, stream);
+    CS_SET(&data, {"notes", cs_json_take_text(&notes)},
+           {"holds", json_string(holdings[reuse->options.holds])},
+           {"limited", json_boolean(reuse->references + reuse->skipped >= limit)});
+    return page_write_reuse(args, data, error);
 }
 
 static void write_report(const cli_args *args, const cs_reuse_report *report,
@@ -118,10 +136,12 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
     if (ok) {
         count = sizes ? count : double_sizes(&reuse, points);
         cs_reuse_curve(&reuse, points, count);
-        write_notes(&reuse);
+        cs_text notes = {0};
+        add_notes(&reuse, &notes);
+        cli_notes(&notes);
         cs_reuse_report report = {&reuse, points, count};
         write_report(args, &report, stream, (cs_reuse_table)table, out);
-        ok = !page_is_wanted(args) || page_write_reuse(args, report_json(&report, stream), error);
+        ok = !page_is_wanted(args) || write_page(args, &report, stream, error);
     }
     cs_reuse_free(&reuse);
     cs_stream_close(stream);

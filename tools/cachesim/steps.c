@@ -259,8 +259,9 @@ static bool check_page(const question *asked, cs_error *error) {
 static bool simulate(question *asked, const cli_args *typed, tutor_sheet *sheet, cs_error *error) {
     bool ok = work_out(asked, error) &&
               (!cli_has(typed, "html") ||
-               (check_page(asked, error) && page_write_steps(typed, asked->steps, asked->replays,
-                                                             asked->count, asked->stream, error)));
+               (check_page(asked, error) &&
+                page_write_steps(typed, asked->steps, asked->replays, asked->count, &asked->view,
+                                 asked->stream, error)));
     if (ok) {
         cli_write_steps_answer(asked, sheet);
     }

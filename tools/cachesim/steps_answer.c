@@ -125,9 +125,6 @@ void cli_write_steps_answer(const question *asked, tutor_sheet *sheet) {
     cs_text notes = {0};
     cs_run_notes(steps->simulation.machine, &notes);
     cli_notes(&notes);
-    if (asked->view.book->title) {
-        cs_text_printf(&notes, "Book\t%s\n", asked->view.book->title);
-    }
     tutor_note_machines(steps, asked->count, &asked->view, &notes);
     note_sequence(asked, sheet, &notes);
     if (!cli_has(asked->args, "json")) {

@@ -46,13 +46,17 @@ void page_fit_run(json_t *run);
 void page_add_program(json_t **data, const cs_symbols *symbols, json_t *by_source,
                       json_t *by_variable);
 
+/* sweep_setting.c: adds "extents", "fixed", "notes", "skipped" and "skipped_count". */
+void page_add_sweep_setting(json_t **data, const json_t *results);
+
 /* The pages, a file each. `symbols` may be NULL. */
 bool page_write_run(const cli_args *args, const cs_simulation *simulation, const cs_stream *stream,
                     const cs_symbols *symbols, cs_error *error);
 bool page_write_gpu(const cli_args *args, const cs_gpu_run *run, const cs_stream *stream,
                     cs_error *error);
 
-/* These draw the object that --json prints. The second frees it. */
+/* These draw the object that --json prints. The second frees it, and wants it to have "notes",
+ * "holds" and "limited" as well. */
 bool page_write_sweep(const cli_args *args, const json_t *results, cs_error *error);
 bool page_write_reuse(const cli_args *args, json_t *report, cs_error *error);
 

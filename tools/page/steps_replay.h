@@ -3,7 +3,7 @@
 #pragma once
 
 #include "page/page.h"
-#include "tutor/steps/steps.h"
+#include "tutor/steps/report.h"
 
 enum { PAGE_MOST_STEPS = 2000, PAGE_MOST_WORDS = 32 };
 
@@ -26,6 +26,10 @@ static inline cs_string page_key_of_page(uint64_t address) {
 void page_watch_steps(void *context, const tutor_steps *steps);
 void page_replay_free(page_replay *replay);
 
-/* steps_page.c: one machine, or two that ran the same steps. `stream` may be NULL. */
+/* protocol_moves.c: the states of a protocol, and the moves that its diagram draws. */
+json_t *page_protocol_json(const cs_config *config);
+
+/* steps_page.c: one machine, or several that ran the same steps. `stream` may be NULL. */
 bool page_write_steps(const cli_args *args, const tutor_steps *machines, const page_replay *replays,
-                      unsigned count, const cs_stream *stream, cs_error *error);
+                      unsigned count, const tutor_view *view, const cs_stream *stream,
+                      cs_error *error);

@@ -288,19 +288,6 @@ static bool add_charts(layout *plan, unsigned plot) {
     return ok;
 }
 
-static json_t *remarks_json(const json_t *results) {
-    json_t *remarks = json_copy(json_object_get(results, "notes"));
-    const json_t *skipped = json_object_get(results, "skipped");
-    CS_EACH (entry, skipped) {
-        cs_text text = {0};
-        cs_text_add(&text, "skipped ");
-        cs_describe_skipped(entry, &text);
-        cs_json_add(&remarks, cs_json_take_text(&text));
-    }
-    page_fit(remarks, 20 * PAGE_KB);
-    return remarks;
-}
-
 bool page_write_sweep(const cli_args *args, const json_t *results, cs_error *error) {
     int plot = MISS_RATE;
     if (!cli_choice(args, "plot", plots, &plot, error)) {
@@ -313,11 +300,11 @@ bool page_write_sweep(const cli_args *args, const json_t *results, cs_error *err
         cs_json_add(&varied, json_string(plan.varied[i].key));
     }
     CS_SET(&data, {"varied", varied}, {"run_count", cs_json_count(json_array_size(plan.runs))},
-           {"skipped_count", cs_json_count(json_array_size(json_object_get(results, "skipped")))},
-           {"left_out", json_boolean(plan.left_out)}, {"remarks", remarks_json(results)});
+           {"left_out", json_boolean(plan.left_out)});
+    page_add_sweep_setting(&data, results);
     if (plan.left_out) {
         cli_note("a measure has at most 12 charts, so some runs are not drawn");
     }
-    return page_deliver(args, (page_parts){"sweep", data, plan.charts, plots[plot], 4500 * PAGE_KB},
+    return page_deliver(args, (page_parts){"sweep", data, plan.charts, plots[plot], 4400 * PAGE_KB},
                         error);
 }

@@ -27,8 +27,7 @@ uint64_t cs_gpu_work_of(const json_t *row) {
            cs_count_at(row, "constant_passes");
 }
 
-static json_t *sample_json(const cs_symbols *symbols, const cs_site *site,
-                           const cs_gpu_site *counted) {
+static json_t *sample_json(const cs_gpu_run *run, const cs_site *site, const cs_gpu_site *counted) {
     static const char *const spaces[] = {[CS_GLOBAL] = "global",
                                          [CS_SHARED] = "shared",
                                          [CS_CONSTANT] = "constant",
@@ -43,7 +42,8 @@ static json_t *sample_json(const cs_symbols *symbols, const cs_site *site,
                                     ? cs_json_address(sample->base + sample->offsets[lane])
                                     : json_null());
     }
-    return CS_OBJECT({"variable", cs_json_string(symbols->variables[site->variable].name)},
+    return CS_OBJECT({"variable", cs_json_string(run->symbols->variables[site->variable].name)},
+                     {"kernel", cs_json_string(run->launches[counted->launch].launch.name)},
                      {"source", cs_json_string(cs_show_place(site->file, site->line).text)},
                      {"space", json_string(spaces[sample->space])},
                      {"action", json_string(actions[sample->action])},
@@ -69,7 +69,7 @@ static uint64_t add_counts(const void *context, const size_t *sites, size_t coun
         cs_add_counts(sum.of, counted->counts.of, CS_GPU_COUNTERS);
         has_others |= strcmp(places[*site].function, places[*sites].function) != 0;
         if (counted->sample.lanes) {
-            cs_json_add(&samples, sample_json(run->symbols, &places[*site], counted));
+            cs_json_add(&samples, sample_json(run, &places[*site], counted));
         }
     }
     CS_SET(row,

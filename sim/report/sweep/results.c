@@ -65,7 +65,10 @@ bool cs_results_add(json_t *results, const char *trace, json_t *setting, const c
         cs_json_set(&entry, "reason", cs_json_string(member->failure.message));
         return json_array_append_new(json_object_get(results, "skipped"), entry) == 0;
     }
+    const cs_window *window = &member->simulation.window;
     json_auto_t *run = cs_result_of(&member->simulation, stream).tree;
+    CS_SET(&run, {window->warmup ? "warmup" : NULL, cs_json_count(window->warmup)},
+           {cs_window_is_full(window) ? "limited" : NULL, json_true()});
     bool ok = json_object_update(entry, run) == 0;
     return json_array_append_new(json_object_get(results, "runs"), entry) == 0 && ok &&
            add_notes(results, member, stream);

@@ -31,5 +31,8 @@ void cs_describe_skipped(const json_t *skipped, cs_text *out);
 /* text.c: a row for each run and cache, or a column for each config */
 void cs_results_text(const json_t *results, cs_text *out);
 
+/* "gcc.gz: 1,000 references after a warm-up of 200, up to the limit" */
+void cs_describe_extent(const json_t *run, cs_text *out);
+
 /* csv.c */
 void cs_results_csv(const json_t *results, cs_text *out);

@@ -234,11 +234,20 @@ static void add_rows(const section *part, json_t *caches, cs_table *table) {
     }
 }
 
+void cs_describe_extent(const json_t *run, cs_text *out) {
+    uint64_t references = cs_count_at(run, "references") + cs_count_at(run, "skipped");
+    cs_text_printf(out, "%s: %s", cs_string_at(run, "trace"),
+                   cs_show_counted(references, "reference").text);
+    if (cs_count_at(run, "warmup")) {
+        cs_text_printf(out, " after a warm-up of %s", CS_SHOWN(run, "warmup"));
+    }
+    cs_text_add(out, json_is_true(json_object_get(run, "limited")) ? ", up to the limit" : "");
+}
+
 static void describe_trace(const json_t *run, cs_text *out) {
     const json_t *file = json_array_get(json_object_get(run, "traces"), 0);
-    uint64_t references = cs_count_at(run, "references") + cs_count_at(run, "skipped");
-    cs_text_printf(out, "Trace    %s: %s", cs_string_at(run, "trace"),
-                   cs_show_counted(references, "reference").text);
+    cs_text_add(out, "Trace    ");
+    cs_describe_extent(run, out);
     if (*cs_string_at(file, "format")) {
         cs_text_printf(out, ", format %s", cs_string_at(file, "format"));
     }

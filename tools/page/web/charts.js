@@ -1,4 +1,4 @@
-// Charts, which cachesim has already drawn, and the pages that have little else.
+// Charts, which cachesim has already drawn.
 
 /** @param {PointerEvent} event @param {string[]} lines none hides the tip */
 function showTip(event, lines) {
@@ -79,35 +79,4 @@ function chartFigures(page) {
     el("div", "columns", figures),
     missing > 0 && hint(`The page has no room for ${counted(missing, "more chart")}.`),
   ];
-}
-
-/** @param {SweepPage} page */
-function sweepPage(page) {
-  const skipped = page.skipped_count ? `; ${count(page.skipped_count)} skipped` : "";
-  return {
-    title: `Sweep of ${page.varied.join(", ") || "one machine"}`,
-    body: [
-      hint(`${counted(page.run_count, "run")}${skipped}. Point at a chart for its numbers.`),
-      page.left_out &&
-        el("p", "advice", "A measure has at most 12 charts, so some runs are not drawn."),
-      chartFigures(page),
-      noteList(page.remarks),
-    ],
-  };
-}
-
-/** @param {ReusePage} page */
-function reusePage(page) {
-  return {
-    title: `Reuse in ${traceNames(page)}`,
-    body: [
-      headline([
-        ["references", count(page.references)],
-        [`different lines of ${size(page.line)}`, count(page.lines)],
-        ["footprint", size(page.lines * page.line)],
-      ]),
-      hint("An access hits in an LRU cache of n lines if its reuse distance is below n."),
-      chartFigures(page),
-    ],
-  };
 }

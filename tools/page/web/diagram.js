@@ -1,22 +1,47 @@
 // A protocol's state diagram, from its table. States stand in a row, with the core's reads and
 // writes above and the rest below. Each arrow has a lane of its own, so any table is legible.
 
-/** @typedef {{from: number, to: number, event: string, lines: string[]}} Move */
+/** @typedef {Protocol["moves"][number] & {lines: string[]}} Move */
 /** @typedef {{from: number, to: number, above: boolean, moves: Move[], lane: number}} Arrow */
 
 const DIAGRAM = { letter: 7.2, row: 16, port: 9, margin: 6 };
 
 /** @param {Protocol} protocol @returns {Move[]} */
 function movesOf(protocol) {
-  return protocol.rules.flatMap(({ from, event, actions, to, to_if_shared }) => {
-    const label = actions.length ? `${event} / ${actions.join(", ")}` : event;
-    if (to === to_if_shared) return [{ from, to, event, lines: [label] }];
-    return [
-      { from, to, event, lines: [label, "(only copy)"] },
-      { from, to: to_if_shared, event, lines: [label, "(shared)"] },
+  return protocol.moves.map((move) => {
+    const [first, ...more] = move.actions;
+    const lines = [
+      first ? `${move.event} / ${first}${more.length ? "," : ""}` : move.event,
+      more.join(", "),
+      move.condition ? `(${move.condition})` : "",
     ];
+    return { ...move, lines: lines.filter(Boolean) };
   });
 }
+
+/** Joins the transitions that one access takes in a row, as protocol_moves.c does.
+ * @param {StepEvent[]} events */
+function withWholeMoves(events) {
+  /** @type {StepEvent[]} */
+  const joined = [];
+  for (const event of events) {
+    const last = joined
+      .filter(({ type, core }) => type === "transition" && core === event.core)
+      .pop();
+    const goesOn =
+      event.type === "transition" &&
+      event.name === "write" &&
+      last?.address === event.address &&
+      last.from !== last.to &&
+      isAccess(last.name);
+    if (goesOn) joined.splice(joined.indexOf(last), 1);
+    joined.push(goesOn ? { ...event, from: last.from } : event);
+  }
+  return joined;
+}
+
+/** @param {string | undefined} event */
+const isAccess = (event) => event === "read" || event === "write";
 
 /** @param {Move[]} moves */
 const rowsOf = (moves) => sum(moves.map((move) => move.lines.length));
@@ -29,7 +54,7 @@ function arrowsOf(moves) {
   /** @type {Map<string, Arrow>} */
   const merged = new Map();
   for (const move of moves.filter(({ from, to }) => from !== to)) {
-    const above = move.event === "read" || move.event === "write";
+    const above = isAccess(move.event);
     const key = `${move.from} ${move.to} ${above}`;
     const arrow = merged.get(key) ?? { from: move.from, to: move.to, above, moves: [], lane: 0 };
     arrow.moves.push(move);
@@ -65,25 +90,27 @@ function portOf(arrows, arrow, end) {
   return (end ? -1 : 1) * DIAGRAM.port * (outer.length + 0.6);
 }
 
-/** @param {Moment} moment @param {Move} move the cores that make it in this step */
-function moversOf({ machine, step, revealed }, move) {
+/** @typedef {Moment & {events: StepEvent[]}} Scene with the events that are known, in whole moves */
+
+/** @param {Scene} scene @param {Move} move the cores that make it in this step */
+function moversOf({ machine, events }, move) {
   const { states } = machine.protocol;
-  const events = (revealed && step ? step.events : []).filter(
+  const own = events.filter(
     ({ type, name, from, to }) =>
       type === "transition" &&
       name === move.event &&
       from === states[move.from] &&
       to === states[move.to],
   );
-  return [...new Set(events.map((event) => event.core))];
+  return [...new Set(own.map((event) => event.core))];
 }
 
-/** @param {Moment} moment @param {Move[]} moves @param {number} x @param {number} top */
-function moveLabels(moment, moves, x, top) {
-  const { states } = moment.machine.protocol;
+/** @param {Scene} scene @param {Move[]} moves @param {number} x @param {number} top */
+function moveLabels(scene, moves, x, top) {
+  const { states } = scene.machine.protocol;
   return moves.map((move, i) => {
     const y = top + DIAGRAM.row * rowsOf(moves.slice(0, i));
-    const movers = moversOf(moment, move);
+    const movers = moversOf(scene, move);
     const width = DIAGRAM.letter * largest(move.lines.map((line) => line.length)) + 10;
     const height = DIAGRAM.row * move.lines.length;
     return shape(
@@ -92,7 +119,7 @@ function moveLabels(moment, moves, x, top) {
         class: classes({
           move: true,
           lit: movers.length,
-          own: movers.includes(moment.step?.core ?? -1),
+          own: movers.includes(scene.step?.core ?? -1),
         }),
         "data-move": `${states[move.from]} ${move.event} ${states[move.to]}`,
       },
@@ -105,6 +132,10 @@ function moveLabels(moment, moves, x, top) {
 /** @param {Moment} moment */
 function stateDiagram(moment) {
   const { protocol } = moment.machine;
+  const scene = {
+    ...moment,
+    events: withWholeMoves((moment.revealed && moment.step?.events) || []),
+  };
   const moves = movesOf(protocol);
   const arrows = arrowsOf(moves);
   const stays = protocol.states.map((_, i) => moves.filter((m) => m.from === i && m.to === i));
@@ -132,8 +163,8 @@ function stateDiagram(moment) {
     );
     const [start, end] = arrow.from < arrow.to ? ends : [ends[1], ends[0]];
     const bend = Math.sign(end - start) * 6;
-    const movers = arrow.moves.flatMap((move) => moversOf(moment, move));
-    const own = movers.includes(moment.step?.core ?? -1);
+    const movers = arrow.moves.flatMap((move) => moversOf(scene, move));
+    const own = movers.includes(scene.step?.core ?? -1);
     const turn = `V${y - sign * 6}Q${start} ${y} ${start + bend} ${y}H${end - bend}`;
     return shape(
       "g",
@@ -149,7 +180,7 @@ function stateDiagram(moment) {
   const labels = arrows.map((arrow) => {
     const x = middle(arrow.from) + (Math.sign(arrow.to - arrow.from) * pitch) / 2;
     const y = arrow.above ? top - outsideOf(arrow) : top + boxHeight + arrow.lane + 2;
-    return moveLabels(moment, arrow.moves, x, y);
+    return moveLabels(scene, arrow.moves, x, y);
   });
   const boxes = protocol.states.map((name, i) =>
     shape(
@@ -163,15 +194,14 @@ function stateDiagram(moment) {
         rx: 12,
       }),
       shape("text", { class: "name", x: middle(i), y: top + 23 }, name),
-      moveLabels(moment, stays[i], middle(i), top + 29),
+      moveLabels(scene, stays[i], middle(i), top + 29),
     ),
   );
   const attributes = {
     class: "diagram",
     viewBox: `0 0 ${width} ${height}`,
-    style: `min-width: ${(0.73 * width) / 16}rem; max-width: ${width / 14}rem`,
     role: "img",
     "aria-label": `The state diagram of ${protocol.name}`,
   };
-  return shape("svg", attributes, lines, boxes, labels);
+  return { diagram: shape("svg", attributes, lines, boxes, labels), widthInRem: width / 16 };
 }

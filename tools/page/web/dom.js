@@ -38,7 +38,8 @@ function refill(element, ...children) {
   fill(element, {}, children);
 }
 
-/** @param {Child} label @param {Attributes | string} attributes @param {() => void} act */
+/** @param {Child} label @param {Attributes | string} attributes
+ * @param {(event: MouseEvent) => void} act */
 function button(label, attributes, act) {
   const element = el("button", attributes, label);
   element.addEventListener("click", act);
@@ -54,6 +55,9 @@ function classes(conditions) {
 
 /** @param {number} length */
 const upTo = (length) => Array.from({ length }, (_, i) => i);
+
+/** @param {string[]} items */
+const unique = (items) => [...new Set(items)];
 
 /** @param {number[]} numbers */
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -99,6 +103,25 @@ const withNames = (text) => text.split("`").map((part, n) => (n % 2 ? el("code",
 
 /** What may be wider than a phone. @param {Child[]} children */
 const scroller = (...children) => el("div", "scroll", children);
+
+const SCROLLERS = ".scroll, .cores, .sets";
+
+/** Lets Tab reach the frames that have more than they show. @param {Element} root */
+function offerScrolling(root) {
+  const frames = [...root.querySelectorAll(SCROLLERS)];
+  const hasMore = frames.map(
+    (frame) => frame.scrollWidth > frame.clientWidth || frame.scrollHeight > frame.clientHeight,
+  );
+  frames.forEach((frame, i) =>
+    hasMore[i] ? frame.setAttribute("tabindex", "0") : frame.removeAttribute("tabindex"),
+  );
+}
+
+/** @param {string[][]} pairs each a term and what is said of it */
+function definitions(pairs) {
+  const items = pairs.map(([term, text]) => [el("dt", {}, term), el("dd", {}, text)]);
+  return el("dl", "definitions", items);
+}
 
 /** The first cell of each row names it. @param {string[]} headings @param {Child[][]} rows */
 function table(headings, rows) {

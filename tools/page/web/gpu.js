@@ -52,27 +52,36 @@ function launchTable(page) {
   ];
 }
 
-/** The requests that cost most for the bytes that they move come first. @param {GpuPage} page */
+/** 1 is the least that a request of so many bytes can cost. @param {Sample} sample */
+function wasteOf(sample) {
+  const bytes = bytesUsed(sample);
+  return sample.sectors === undefined
+    ? (sample.passes ?? 0) / Math.ceil(bytes / 128)
+    : sample.sectors / Math.ceil(bytes / 32);
+}
+
+/** Accesses whose lanes fall alike share a picture, and the most wasteful come first.
+ * @param {GpuPage} page */
 function requestFigures(page) {
-  const requests = (page.by_source ?? []).flatMap(({ name, samples = [] }) =>
-    samples.map((sample) => {
-      const bytes = bytesUsed(sample);
-      const waste =
-        sample.sectors === undefined
-          ? (sample.passes ?? 0) / Math.ceil(bytes / 128)
-          : sample.sectors / Math.ceil(bytes / 32);
-      return { name, sample, waste };
-    }),
-  );
-  requests.sort((a, b) => b.waste - a.waste);
-  const figures = requests
+  /** @type {Map<string, Sample[]>} */
+  const alike = new Map();
+  for (const sample of (page.by_source ?? []).flatMap(({ samples = [] }) => samples)) {
+    const key = shapeOf(sample);
+    alike.set(key, [...(alike.get(key) ?? []), sample]);
+  }
+  const figures = [...alike.values()]
+    .sort((a, b) => wasteOf(b[0]) - wasteOf(a[0]))
     .slice(0, MOST_REQUESTS_DRAWN)
-    .map(({ name, sample }) => warpFigure(page, name, sample));
+    .map((samples) => warpFigure(page, samples));
   const rest = figures.slice(REQUESTS_UNFOLDED);
   return [
-    hint("The most wasteful request of each access in the source, worst first."),
+    hint(
+      "The most wasteful request of each access in the source, worst first. Accesses whose lanes fall alike share a picture.",
+    ),
     figures.slice(0, REQUESTS_UNFOLDED),
-    rest.length > 0 && folded(`The next ${counted(rest.length, "request")}`, rest),
+    rest.length > 0 && folded(`The next ${counted(rest.length, "picture")}`, rest),
+    figures.length < alike.size &&
+      hint(`The worst ${figures.length} of ${count(alike.size)} pictures.`),
   ];
 }
 

@@ -36,6 +36,7 @@ function main() {
     content,
     el("footer", "hint", `cachesim ${data.version}`),
   );
+  new ResizeObserver(() => offerScrolling(content)).observe(content);
 }
 
 main();

@@ -20,19 +20,6 @@ function translationFacts(step) {
   ]);
 }
 
-/** @param {Step} step @returns {Question[]} */
-function translationQuestions(step) {
-  const [made] = step.translations ?? [];
-  if (!made) return [];
-  const tlb = { prompt: "In the TLB?", choices: ["hit", "miss"], answer: tlbOutcome(made) };
-  const fault = {
-    prompt: "Page fault?",
-    choices: ["yes", "no"],
-    answer: made.fault ? "yes" : "no",
-  };
-  return tlb.answer ? [tlb, fault] : [fault];
-}
-
 /** @param {Stepped} machine @param {string} name @param {bigint} value
  * @param {number} bits @param {boolean} isKnown whether the question fixes that width */
 function bitField(machine, name, value, bits, isKnown = true) {
@@ -173,7 +160,7 @@ function tlbAtStep(moment, tlb, index) {
     const cells = tlbCells(moment, `tlb ${index} ${core} ${set}`, tlb, visit && made.vpn);
     return el(
       "div",
-      classes({ set: true, searched: set === visit?.set }),
+      classes({ set: true, searched: set === visit?.set, mapped: set === visit?.set }),
       setCount > 1 && el("span", "index", `set ${inRadix(machine, set)}`),
       el("div", { class: "ways", style: `--ways: ${Math.min(cells.length, 4)}` }, cells),
     );
@@ -184,7 +171,7 @@ function tlbAtStep(moment, tlb, index) {
     "tlb",
     owner + tlb.name,
     outcome || counted(tlb.entries, "entry", "entries"),
-    rows,
+    el("div", "sets", rows),
     sets.length < setCount && hint(`${sets.length} of ${count(setCount)} sets`),
     tlb.ways > MOST_TLB_ENTRIES_DRAWN &&
       hint(`the newest ${MOST_TLB_ENTRIES_DRAWN} entries of a set`),
@@ -237,7 +224,7 @@ function translationPanel(moment) {
   const tlbs = tlbsOf(machine).map((tlb, index) => tlbAtStep(moment, tlb, index));
   return el(
     "div",
-    "translation",
+    "part translation",
     el("div", "addresses", step && machine.has_addresses && translationFields(moment, step)),
     el("div", "paging", tlbs, pageTableAtStep(moment)),
   );

@@ -37,12 +37,8 @@ function snapshotAfter(machine, taken) {
   return snapshot;
 }
 
-/** Whether the question is about coherence. @param {Stepped} machine */
-const hasNetwork = (machine) =>
-  machine.config.cores > 1 || machine.names_processors || Boolean(machine.directory);
-
 /** @param {Stepped} machine */
-const hasProtocol = (machine) => machine.protocol.states.length > 0 && hasNetwork(machine);
+const hasProtocol = (machine) => machine.protocol.states.length > 0 && machine.as_coherence;
 
 /** In the base of the question. @param {Stepped} machine @param {string | number | bigint} value */
 const inRadix = (machine, value) => BigInt(value).toString(machine.radix).toUpperCase();
@@ -111,7 +107,7 @@ function nameOf(machine, cache, line) {
 /** @param {Moment} moment @param {CacheConfig} cache @param {Line} line
  * @param {Line | undefined} old */
 function lineContents({ machine }, cache, line, old) {
-  const state = hasNetwork(machine) ? line.state : null;
+  const state = machine.as_coherence ? line.state : null;
   const was = old?.address === line.address && old.state !== state && old.state;
   const isNamedByValue = line.words.map((word) => word.name).join() === line.name;
   return [
@@ -206,7 +202,11 @@ function cacheAtStep(moment, index, core) {
     return el(
       "div",
       {
-        class: classes({ set: true, searched: set === visit?.set }),
+        class: classes({
+          set: true,
+          searched: set === visit?.set,
+          mapped: set === step?.levels[index].set,
+        }),
         "data-cache": cache.name,
         "data-set": set,
       },
@@ -221,12 +221,12 @@ function cacheAtStep(moment, index, core) {
       ),
     );
   };
-  const outcome = visit && moment.revealed ? (visit.hit ? "hit" : "miss") : "";
+  const outcome = step && visit && moment.revealed ? resultAt(step, index) : "";
   return unit(
     "cache",
     cache.name,
     outcome || (machine.has_addresses ? geometryOf(cache) : ""),
-    sets.map(row),
+    el("div", "sets", sets.map(row)),
     cache.victim > 0 && row("victim"),
     machine.has_addresses &&
       sets.length < setsOf(cache) &&
@@ -239,7 +239,7 @@ function cacheAtStep(moment, index, core) {
 
 /** @param {Moment} moment */
 function linkAtStep({ machine, step, revealed, now }) {
-  if (!hasNetwork(machine)) return null;
+  if (!machine.as_coherence) return null;
   const traffic = (revealed && step ? step.events : []).flatMap((event) => {
     const core = machine.processors[event.core];
     if (machine.directory) {
@@ -289,6 +289,12 @@ function machineAtStep(moment) {
   const actions = [
     ...new Set(inMemory.map((event) => (event.type === "store" ? "written" : "read"))),
   ];
+  // The table's cells, where the caches have other lines too: an I outlasts the way that it was in.
+  const tellsStates =
+    revealed &&
+    step &&
+    machine.as_coherence &&
+    machine.steps.some(({ address }) => address !== step.address);
   const cores = pageOf(upTo(machine.config.cores), step?.core ?? 0, MOST_CORES_DRAWN);
   return [
     machineOutline(machine, {
@@ -296,8 +302,9 @@ function machineAtStep(moment) {
       core: (core) =>
         unit(
           classes({ processor: true, active: core === step?.core }),
-          hasNetwork(machine) ? machine.processors[core] : "Processor",
+          machine.as_coherence ? machine.processors[core] : "Processor",
           core === step?.core ? step.operation : "",
+          tellsStates && el("small", "holds", `${step.name ?? "this line"}: ${step.states[core]}`),
         ),
       cache: (index, core) => cacheAtStep(moment, index, core),
       link: linkAtStep(moment),

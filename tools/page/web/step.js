@@ -11,8 +11,14 @@ function outcomeOf(machine, step) {
     return made.fault ? "fault" : tlbOutcome(made) || "hit";
   if (step.core === null) return "device";
   if (step.operation === "evict") return "eviction";
-  if (step.operation === "store-conditional" && !step.succeeded) return "no access";
-  return step.hit ? "hit" : "miss";
+  return step.row.result || "no access";
+}
+
+/** At a cache that was searched. The first has the table's word, which depends on the book.
+ * @param {Step} step @param {number} index */
+function resultAt({ levels, row }, index) {
+  const isFirst = levels.findIndex(({ hit }) => hit !== null) === index;
+  return (isFirst && row.result) || (levels[index].hit ? "hit" : "miss");
 }
 
 /** Of a lock operation that may fail; else empty. @param {Step} step */
@@ -25,8 +31,8 @@ function attemptOf({ succeeded }) {
 function verdictOf({ machine, revealed }, step) {
   const ofCaches = [
     step.data && `reads ${step.data}`,
-    machine.tells_kinds && step.kind?.replace("_", " "),
-    step.upgrade && "upgrade",
+    step.row.kind,
+    machine.as_coherence && step.upgrade && step.row.result === "miss" && "an upgrade",
     step.source && `data from ${step.source}`,
     step.stale && "stale value",
     step.cost === null ? counted(step.cycles, "cycle") : `cost ${count(step.cost)}`,
@@ -61,7 +67,7 @@ function addressWidth(machine, kind) {
 function addressFields({ machine, revealed }, step) {
   const scale = BigInt(machine.unit_bytes);
   const { virtual } = machine.config;
-  if (machine.has_caches === false || (virtual && !revealed)) return null;
+  if (machine.has_caches === false || (virtual && !(revealed && step.physical))) return null;
   const address = BigInt(step.physical ?? step.address) / scale;
   const width = addressWidth(machine, virtual ? "physical" : "address");
   const reached = upTo(step.levels.length).filter((index) => step.levels[index].hit !== null);
@@ -115,9 +121,14 @@ function addressFields({ machine, revealed }, step) {
         el(
           "span",
           `field ${name}-field`,
-          el("small", {}, hasWidth(name) ? `${name}, ${counted(bits, "bit")}` : name),
+          el(
+            "small",
+            {},
+            machine.fields[index][name],
+            hasWidth(name) && `, ${counted(bits, "bit")}`,
+          ),
           el("code", {}, isBinary ? value.toString(2).padStart(bits, "0") : how),
-          el("b", {}, inRadix(machine, value)),
+          el("b", {}, name === "tag" ? step.row.tags[index] : inRadix(machine, value)),
         ),
       ),
     );
@@ -144,18 +155,20 @@ function describeEvent(moment, event) {
   const { machine } = moment;
   const { caches } = machine.config;
   const index = caches.findIndex((cache) => cache.name === event.cache);
-  const isOfCore = event.cache ? caches[index]?.shared === false && hasNetwork(machine) : true;
+  const isOfCore = event.cache ? caches[index]?.shared === false && machine.as_coherence : true;
   const hasSeveral = caches.filter((cache) => !cache.shared).length > 1;
   const line = () => lineNameIn(moment, event, index);
+  const isUpgrade = machine.as_coherence && moment.step?.upgrade && isOfCore;
+  const found = isUpgrade ? "finds it, but may not yet write it" : "hits";
   /** @type {Record<string, () => string | false>} */
   const actions = {
-    lookup: () => `looks for ${line()} and ${event.hit ? "hits" : "misses"}`,
+    lookup: () => `looks for ${line()} and ${event.hit ? found : "misses"}`,
     fill: () => `loads ${line()}`,
     removal: () =>
       event.name === "evicted"
         ? `evicts ${line()}${event.dirty ? ", which is dirty" : ""}`
         : `loses ${line()} (${event.name})`,
-    transaction: () => hasProtocol(machine) && `issues ${event.name}`,
+    transaction: () => hasProtocol(machine) && !machine.directory && `issues ${event.name}`,
     transition: () =>
       hasProtocol(machine) &&
       `on ${event.name}, ${event.from === event.to ? `stays in ${event.to}` : `${event.from} → ${event.to}`}`,
@@ -180,7 +193,10 @@ function eventList(moment, step) {
   /** @param {StepEvent} event */
   const isLate = ({ type, core, writeback }) =>
     type === "fill" || (type === "store" && core === step.core && !writeback);
-  const told = step.events.map((event) => ({ event, ...describeEvent(moment, event) }));
+  const told = withWholeMoves(step.events).map((event) => ({
+    event,
+    ...describeEvent(moment, event),
+  }));
   const actors = [...new Set(told.filter(({ action }) => action).map(({ who }) => who))];
   /** @type {Map<string, string[]>} */
   const alike = new Map();
@@ -194,19 +210,19 @@ function eventList(moment, step) {
     alike.set(actions, [...(alike.get(actions) ?? []), actor]);
   }
   const rows = [...alike].map(([actions, doers]) => [
-    el("dt", {}, someOf(doers, MOST_ACTORS_LISTED).join(", ")),
-    el("dd", {}, actions),
+    someOf(doers, MOST_ACTORS_LISTED).join(", "),
+    actions,
   ]);
-  return el("div", "panel", el("h3", {}, "Who does what"), el("dl", "events", rows));
+  return el("div", "actions", el("h3", {}, "Who does what"), definitions(rows));
 }
 
 /** @param {Moment} moment */
 function diagramPanel(moment) {
   const { protocol, directory } = moment.machine;
-  const diagram = stateDiagram(moment);
+  const { diagram, widthInRem } = stateDiagram(moment);
   return el(
     "div",
-    { class: "panel", style: `flex-basis: ${/** @type {SVGElement} */ (diagram).style.minWidth}` },
+    { class: "part protocol", style: `--width: ${widthInRem}rem` },
     el("h3", {}, `${protocol.name}: the state of one line in one cache`),
     scroller(diagram),
     hint(
@@ -229,7 +245,8 @@ function stepView(moment, quiz) {
   const hasCaches = machine.has_caches !== false;
   const actions =
     hasCaches && step && revealed && step.events.length > 0 && eventList(moment, step);
-  const hasAside = !diagram && !machine.config.virtual;
+  // Beside the caches if there is room. Compared machines have their diagrams before it.
+  const isLast = machine.name || (!diagram && !machine.config.virtual);
   const fields = step && machine.has_addresses && addressFields(moment, step);
   return el(
     "section",
@@ -243,12 +260,13 @@ function stepView(moment, quiz) {
       hasCaches &&
         el(
           "div",
-          { style: `flex-basis: ${Math.max(widthOfMachine(machine), 26)}rem` },
+          { class: "part", style: `flex-basis: ${Math.max(widthOfMachine(machine), 26)}rem` },
           el("div", "addresses", fields),
           machineAtStep(moment),
-          !hasAside && actions,
+          !isLast && actions,
         ),
-      diagram || (hasAside && el("div", "aside", actions)),
+      diagram,
+      isLast && el("div", "aside", actions),
     ),
   );
 }

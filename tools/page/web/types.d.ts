@@ -138,10 +138,10 @@ interface Step {
   reference: string;
   core: number | null;
   operation: string;
+  name: string | null;
   address: string;
-  hit: boolean;
   upgrade: boolean;
-  kind: string | null;
+  row: { result: string; kind: string; tags: string[]; traffic: string };
   source: string | null;
   value: number | null;
   succeeded?: boolean | null;
@@ -150,7 +150,8 @@ interface Step {
   cost: number | null;
   why: string;
   states: string[];
-  bus: string[];
+  messages?: string[];
+  directory?: { state: string };
   levels: { hit: boolean | null; block: string; tag: string; set: number }[];
   events: StepEvent[];
   frame: Frame;
@@ -163,7 +164,7 @@ interface Step {
 interface Protocol {
   name: string;
   states: string[];
-  rules: { from: number; event: string; actions: string[]; to: number; to_if_shared: number }[];
+  moves: { from: number; event: string; actions: string[]; to: number; condition?: string }[];
 }
 
 interface Stepped extends Run {
@@ -173,11 +174,11 @@ interface Stepped extends Run {
   address_bits: number;
   physical_bits: number;
   has_caches?: boolean;
-  tells_kinds: boolean;
+  fields: Record<string, string>[];
   config: Run["config"] & { virtual?: VirtualConfig };
   virtual?: { page_faults: number; tlbs: Record<string, Counts> };
   has_addresses: boolean;
-  names_processors: boolean;
+  as_coherence: boolean;
   processors: string[];
   warmup: number;
   step_count: number;
@@ -201,6 +202,17 @@ interface StepsPage extends Page {
   machines: Stepped[];
   limited: boolean;
   practice: boolean;
+  book: string | null;
+  conventions: string[][];
+  notes: string;
+}
+
+// What a reload keeps.
+interface Progress {
+  fingerprint: number;
+  given: Map<number, (string | null)[]>;
+  hasPractised: boolean;
+  isPractising: boolean;
 }
 
 interface Question {
@@ -210,6 +222,8 @@ interface Question {
 }
 
 interface Sample {
+  kernel: string;
+  source: string;
   variable: string;
   space: string;
   action: string;
@@ -304,15 +318,35 @@ interface GpuPage extends Page, Run, Program {
   })[];
 }
 
+interface Settings {
+  [key: string]: string | number | boolean | null | undefined | Settings | unknown[];
+}
+
+// A config, less the keys that vary.
+type FixedMachine = Settings & {
+  caches?: (Settings & { name: string })[];
+  virtual?: Settings & { tlbs?: (Settings & { name: string })[] };
+  memory?: Settings;
+  coherence?: Settings;
+  conventions?: Settings;
+};
+
 interface SweepPage extends Page {
   varied: string[];
   run_count: number;
   skipped_count: number;
   left_out: boolean;
-  remarks: string[];
+  extents: string[];
+  notes: string[];
+  skipped: string[];
+  fixed: { name: string; config: FixedMachine }[];
 }
 
 interface ReusePage extends Page {
+  notes: string;
+  holds: string;
+  limited: boolean;
+  skipped: number;
   references: number;
   accesses: number;
   lines: number;

@@ -1,6 +1,7 @@
 // One request of one warp: its lanes, and the sectors or banks that they land in.
 
 const WARP = { lanes: 32, sector: 32n, word: 4n, cell: 30, margin: 2 };
+const MOST_ACCESSES_NAMED = 8;
 
 /** @param {Sample} sample */
 function activeLanes(sample) {
@@ -15,6 +16,17 @@ const distinct = (values) => [...new Set(values)].sort((a, b) => (a < b ? -1 : 1
 /** Lanes that want one address count once. @param {Sample} sample */
 const bytesUsed = (sample) =>
   distinct(activeLanes(sample).map(({ address }) => address)).length * sample.size;
+
+/** Equal for two requests that look the same, wherever their arrays are. @param {Sample} sample */
+function shapeOf(sample) {
+  const { space, size, sectors, passes } = sample;
+  const lanes = activeLanes(sample);
+  const [lowest] = distinct(lanes.map(({ address }) => address));
+  const start = lowest - (lowest % (space === "shared" ? 32n * WARP.word : WARP.sector));
+  const isDrawn = space === "global" || space === "shared";
+  const places = isDrawn ? lanes.map(({ lane, address }) => `${lane}:${address - start}`) : [];
+  return [space, size, sectors, passes, places].join();
+}
 
 /** @param {Sample} sample @param {number} height @param {Child[]} children */
 function laneDrawing(sample, height, ...children) {
@@ -139,8 +151,39 @@ function bankDrawing(sample) {
   ];
 }
 
-/** @param {Program} program @param {string} place @param {Sample} sample */
-function warpFigure(program, place, sample) {
+/** Each access once, with the kernels that made it. @param {Program} program @param {Sample[]} samples */
+function accessList(program, samples) {
+  /** @type {Map<string, Sample[]>} */
+  const accesses = new Map();
+  for (const sample of samples) {
+    const key = JSON.stringify([sample.source, sample.action, sample.variable]);
+    accesses.set(key, [...(accesses.get(key) ?? []), sample]);
+  }
+  const items = [...accesses.values()].map((same) => {
+    const { source, action, variable } = same[0];
+    const kernels = someOf(unique(same.map(({ kernel }) => kernel)), MOST_ACCESSES_NAMED);
+    const code = codeAt(program, source);
+    return el(
+      "li",
+      {},
+      el("b", "kernels", kernels.join(", ")),
+      " at ",
+      placeLink(program, source),
+      `: ${action} of `,
+      el("code", {}, variable),
+      code && scroller(el("pre", {}, code.trim())),
+    );
+  });
+  const rest = items.slice(MOST_ACCESSES_NAMED);
+  return [
+    el("ul", "accesses", items.slice(0, MOST_ACCESSES_NAMED)),
+    rest.length > 0 && folded(`${count(rest.length)} more like these`, el("ul", "accesses", rest)),
+  ];
+}
+
+/** @param {Program} program @param {Sample[]} samples of one shape */
+function warpFigure(program, samples) {
+  const [sample] = samples;
   const cost =
     sample.sectors === undefined
       ? counted(sample.passes ?? 0, "pass", "passes")
@@ -152,20 +195,11 @@ function warpFigure(program, place, sample) {
     constant: () => hint("Constant memory gives one address in a pass."),
     local: () => hint("Local memory interleaves the lanes word by word."),
   };
-  const code = codeAt(program, place);
   return el(
     "figure",
     { class: "request", "data-space": sample.space },
-    el(
-      "h3",
-      {},
-      placeLink(program, place),
-      `: ${sample.space} ${sample.action} of `,
-      el("code", {}, sample.variable),
-      ", ",
-      el("span", "cost", cost),
-    ),
-    code && scroller(el("pre", {}, code.trim())),
+    el("h3", {}, `${cost} of ${sample.space} memory`),
+    accessList(program, samples),
     drawings[sample.space](),
   );
 }

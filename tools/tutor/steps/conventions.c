@@ -85,6 +85,9 @@ void tutor_note_locks(const tutor_sequence *sequence, const char *joint, const c
 void tutor_note_machines(const tutor_steps *machines, unsigned count, const tutor_view *view,
                          cs_text *notes) {
     bool has_caches = !tutor_paging_of(machines)->hides_caches;
+    if (view->book->title) {
+        cs_text_printf(notes, "Book\t%s\n", view->book->title);
+    }
     for (unsigned which = 0; which < count; which++) {
         if (count > 1) {
             cs_text_printf(notes, "Machine\t%s\n", tutor_machine_name(machines, count, which).text);
@@ -106,7 +109,7 @@ void tutor_note_machines(const tutor_steps *machines, unsigned count, const tuto
     if (view->as_coherence) {
         cs_text_printf(notes,
                        "States\t- not in the cache, I invalidated; an upgrade counts as a %s\n",
-                       view->book->upgrades_are_misses ? "miss" : "hit");
+                       tutor_upgrades_are_misses(view) ? "miss" : "hit");
     } else if (count == 1 && has_caches && tutor_translates(machines)) {
         cs_text_add(notes, "Lines\tgo by their physical block numbers, way by way; * is dirty\n");
     } else if (count == 1 && has_caches) {

@@ -150,6 +150,34 @@ cs_string tutor_source_name(const tutor_steps *steps, const tutor_step *step) {
     return cs_string_of("%s", step->source_cache == TUTOR_IN_MEMORY ? "memory" : "");
 }
 
+const char *tutor_result_name(const tutor_step *step, const tutor_view *view) {
+    if (!tutor_is_access(step)) {
+        return "";
+    }
+    if (step->hit && step->upgrade && view->as_coherence) {
+        return tutor_upgrades_are_misses(view) ? "miss" : "upgrade";
+    }
+    return step->hit ? "hit" : "miss";
+}
+
+void tutor_write_traffic(const tutor_steps *steps, const tutor_step *step, cs_text *out) {
+    bool on_bus = !cs_has_directory(tutor_config_of(steps));
+    size_t start = out->length;
+    for (const tutor_event *event = step->events; event < step->events + step->event_count;
+         event++) {
+        const char *joint = out->length > start ? ", " : "";
+        if (event->type == CS_EVENT_MESSAGE) {
+            cs_text_printf(out, "%s%s %s>%s", joint, cs_message_names[event->detail],
+                           tutor_node_name(steps, step, event, true).text,
+                           tutor_node_name(steps, step, event, false).text);
+        } else if (on_bus && event->type == CS_EVENT_TRANSACTION) {
+            cs_text_printf(out, "%s%s", joint, cs_protocol_event_names[event->detail]);
+        } else if (on_bus && event->type == CS_EVENT_FLUSH) {
+            cs_text_printf(out, "%sFlush", joint);
+        }
+    }
+}
+
 const char *tutor_outcome_name(const tutor_step *step) {
     static const char *const names[] = {
         [TUTOR_NO_OUTCOME] = "", [TUTOR_SUCCEEDED] = "succeeds", [TUTOR_FAILED] = "fails"};

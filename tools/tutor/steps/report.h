@@ -5,6 +5,19 @@
 #include "tutor/steps/steps.h"
 #include "tutor/textbook_conventions.h"
 
+typedef struct {
+    const tutor_textbook *book;
+    bool why;
+    bool as_coherence; /* a column for each core, in place of tags and sets */
+    bool tells_cycles; /* the question gave latencies */
+    bool may_cut_rows; /* to the screen, which then says so itself */
+} tutor_view;
+
+/* A lone cache has nobody to ask, so its write hit is a hit in every book. */
+static inline bool tutor_upgrades_are_misses(const tutor_view *view) {
+    return view->as_coherence && view->book->upgrades_are_misses;
+}
+
 /* labels.c: numbers are in the question's own base and unit. */
 
 cs_string tutor_core_name(const tutor_steps *steps, unsigned core); /* P1 */
@@ -41,6 +54,12 @@ const char *tutor_kind_name(int kind);
 /* "memory", "L2" or "P1"; empty if nothing was loaded. */
 cs_string tutor_source_name(const tutor_steps *steps, const tutor_step *step);
 
+/* "hit", "miss" or "upgrade", as the view's book has it; empty if no cache was asked. */
+const char *tutor_result_name(const tutor_step *step, const tutor_view *view);
+
+/* What passed on the bus, as "BusRd, Flush", or to and from the home, as "read P1>home, ...". */
+void tutor_write_traffic(const tutor_steps *steps, const tutor_step *step, cs_text *out);
+
 /* "succeeds" or "fails"; empty if the step is no attempt, or its outcome is unknown. */
 const char *tutor_outcome_name(const tutor_step *step);
 
@@ -56,14 +75,6 @@ void tutor_explain_step(const tutor_steps *steps, size_t index, cs_text *out);
 
 /* json.c: a run, with "steps". */
 json_t *tutor_steps_json(const tutor_steps *steps);
-
-typedef struct {
-    const tutor_textbook *book;
-    bool why;
-    bool as_coherence; /* a column for each core, in place of tags and sets */
-    bool tells_cycles; /* the question gave latencies */
-    bool may_cut_rows; /* to the screen, which then says so itself */
-} tutor_view;
 
 /* table.c: the table `steps`, of one machine or of several side by side. A narrow screen loses the
  * columns that are least needed. */

@@ -12,17 +12,6 @@ static void add_value(row *at, tutor_value value, const char *before) {
     }
 }
 
-static const char *result_of(const row *at) {
-    const tutor_step *step = at->step;
-    if (!tutor_is_access(step)) {
-        return "";
-    }
-    if (step->hit && step->upgrade) {
-        return at->view->book->upgrades_are_misses ? "miss" : "upgrade";
-    }
-    return step->hit ? "hit" : "miss";
-}
-
 static void add_set(row *at, unsigned index) {
     const tutor_visit *visit = &at->step->visits[index];
     for (uint32_t i = 0; i < visit->line_count; i++) {
@@ -124,22 +113,8 @@ static void add_levels(row *at) {
 }
 
 static void add_traffic(row *at) {
-    const tutor_step *step = at->step;
-    bool on_directory = cs_has_directory(tutor_config_of(at->steps));
-    for (const tutor_event *event = step->events; event < step->events + step->event_count;
-         event++) {
-        const char *joint = at->cell.length ? ", " : "";
-        if (event->type == CS_EVENT_MESSAGE) {
-            cs_text_printf(&at->cell, "%s%s %s>%s", joint, cs_message_names[event->detail],
-                           tutor_node_name(at->steps, step, event, true).text,
-                           tutor_node_name(at->steps, step, event, false).text);
-        } else if (!on_directory && event->type == CS_EVENT_TRANSACTION) {
-            cs_text_printf(&at->cell, "%s%s", joint, cs_protocol_event_names[event->detail]);
-        } else if (!on_directory && event->type == CS_EVENT_FLUSH) {
-            cs_text_printf(&at->cell, "%sFlush", joint);
-        }
-    }
-    if (on_directory) {
+    tutor_write_traffic(at->steps, at->step, &at->cell);
+    if (cs_has_directory(tutor_config_of(at->steps))) {
         prose_column(at, "Messages");
     } else {
         column(at, NULL, "Bus");
@@ -165,7 +140,7 @@ static void add_cores(row *at) {
     const cs_config *config = tutor_config_of(at->steps);
     const tutor_step *step = at->step;
     if (keeps(at, RESULT)) {
-        answer(at, NULL, "Result", result_of(at));
+        answer(at, NULL, "Result", tutor_result_name(step, at->view));
     }
     if (!at->is_brief && keeps(at, KIND)) {
         answer(at, NULL, "Kind", tutor_kind_name(step->kind));

@@ -18,13 +18,13 @@ static inline uint64_t references_of(const tutor_steps *steps) {
 }
 
 static inline uint64_t misses_of(const tutor_steps *steps, const tutor_view *view) {
-    return steps->misses + (view->book->upgrades_are_misses ? steps->upgrades : 0);
+    return steps->misses + (tutor_upgrades_are_misses(view) ? steps->upgrades : 0);
 }
 
 static inline uint64_t misses_of_kind(const cs_machine *machine, const tutor_view *view,
                                       unsigned kind) {
     uint64_t count = first_level_total(machine, kind);
-    if (kind >= CS_TRUE_SHARING && view->book->upgrades_are_misses) {
+    if (kind >= CS_TRUE_SHARING && tutor_upgrades_are_misses(view)) {
         count += cs_machine_total(machine, kind + CS_TRUE_SHARING_UPGRADES - CS_TRUE_SHARING);
     }
     return count;
