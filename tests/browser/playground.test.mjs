@@ -163,6 +163,11 @@ test("the playground", (t) =>
       );
     });
 
+    await t.test("converts a trace, by way of a scratch file", async () => {
+      const line = "convert --to din traces/sample.txt";
+      assert.equal(await follow(page, line), cachesim(line));
+    });
+
     await t.test("keeps a link's markup as text", async () => {
       const markup = "</script><img src=x onerror=alert(1)>";
       await follow(page, `split --cache '${markup}'`);

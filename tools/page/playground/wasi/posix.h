@@ -18,9 +18,11 @@
 #define fchmod(fd, mode) 0
 #define fchmodat(folder, name, mode, flags) ((void)0)
 #define pipe(ends) (errno = ENOSYS, -1)
-#define dup(fd) (errno = ENOSYS, -1)
 #define realpath(path, resolved) ((void)(path), (char *)0)
 #define TIOCGWINSZ (-1)
+
+/* Only the standard descriptors are copied, and wasi.js never closes those. */
+#define dup(fd) (fd)
 
 #define mkstemp playground_mkstemp
 int playground_mkstemp(char *path);

@@ -129,7 +129,7 @@ function wasiCalls(words, files, standard, memory) {
       return put64(at, on.position);
     }),
     fd_tell: onOpen((on, at) => put64(at, on.position)),
-    fd_close: (fd) => (delete open[fd], 0),
+    fd_close: (fd) => (fd > ROOT_FD && delete open[fd], 0),
 
     path_open(_fd, _lookup, at, length, flags, _rights, _inherited, fdFlags, fdAt) {
       const path = pathAt(at, length);
