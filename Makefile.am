@@ -47,6 +47,7 @@ libengine_la_SOURCES = $(machine_sources) \
 	sim/observe/value_check.c sim/run/driver.c sim/run/many_machines.c sim/run/model_check.c \
 	sim/run/one_machine.c sim/run/opt_pass.c sim/run/reuse_distance.c sim/trace/byte_source.c \
 	sim/trace/chunker.c sim/trace/compression.c sim/trace/decode.c sim/trace/decode_avx2.c \
+	sim/trace/decode_scalar.c \
 	sim/trace/detect/advice.c sim/trace/detect/column_guess.c sim/trace/detect/column_profile.c \
 	sim/trace/detect/detect.c sim/trace/detect/refusal.c sim/trace/detect/review.c \
 	sim/trace/detect/second_reading.c sim/trace/dialect.c sim/trace/format.c \

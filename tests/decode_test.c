@@ -53,14 +53,15 @@ static void damage(cs_random *random, cs_text *text) {
     }
 }
 
-START_TEST(the_vector_decoder_agrees_on_sound_odd_and_bad_lines) {
+START_TEST(the_fast_decoders_agree_on_sound_odd_and_bad_lines) {
     cs_random random = {7};
     unsigned refused = 0;
-    enum { ROUNDS = 30000 };
+    enum { ROUNDS = 60000 };
     for (unsigned round = 0; round < ROUNDS; round++) {
         size_t layout = round % CS_COUNT_OF(layouts);
         cs_dialect dialect = {.format = layouts[layout].format};
-        cs_block_decoder *vector = cs_vector_decoder(dialect.format);
+        cs_block_decoder *decoder =
+            (cs_random_below(&random, 2) ? cs_vector_decoder : cs_scalar_decoder)(dialect.format);
         cs_text text = {0};
         for (unsigned lines = round % 101 ? 3 : 700; lines > 0; lines--) {
             add_line(&random, PICK(&random, layouts[layout].shapes), &text);
@@ -75,7 +76,7 @@ START_TEST(the_vector_decoder_agrees_on_sound_odd_and_bad_lines) {
         cs_decoding fast = {.out = refs + length};
         cs_span block = {text.bytes, text.bytes + length};
         cs_decode_portable(&dialect, block, &plain);
-        (vector ? vector : cs_decode_portable)(&dialect, block, &fast);
+        (decoder ? decoder : cs_decode_portable)(&dialect, block, &fast);
         REQUIRE(fast.lines == plain.lines && fast.cause == plain.cause &&
                     fast.out == plain.out + length &&
                     memcmp(refs, refs + length, (size_t)(plain.out - refs) * sizeof *refs) == 0,
@@ -125,5 +126,5 @@ START_TEST(a_long_file_comes_out_whole_and_its_fault_has_the_right_line) {
 }
 END_TEST
 
-SUITE(decode, the_vector_decoder_agrees_on_sound_odd_and_bad_lines,
+SUITE(decode, the_fast_decoders_agree_on_sound_odd_and_bad_lines,
       a_long_file_comes_out_whole_and_its_fault_has_the_right_line)

@@ -22,5 +22,8 @@ cs_block_decoder cs_decode_portable;
 /* The same results, sooner. NULL if this processor or format has no vector path. */
 cs_block_decoder *cs_vector_decoder(const cs_format *format);
 
+/* Between the two in speed, on any processor. NULL if the format has no such path. */
+cs_block_decoder *cs_scalar_decoder(const cs_format *format);
+
 /* Parses one line with full care. */
 bool cs_decode_line(const cs_dialect *dialect, cs_span text, cs_decoding *result);

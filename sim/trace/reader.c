@@ -55,8 +55,9 @@ static void adopt(cs_reader *reader, const cs_detection *found) {
     reader->info.columns = found->dialect.columns;
     reader->info.cautions = found->cautions;
     bool hexadecimal = found->dialect.radix == 0 || found->dialect.radix == 16;
-    reader->decoder =
-        cs_vector_decoder(format) && hexadecimal ? cs_vector_decoder(format) : cs_decode_portable;
+    cs_block_decoder *vector = cs_vector_decoder(format);
+    cs_block_decoder *fastest = vector ? vector : cs_scalar_decoder(format);
+    reader->decoder = fastest && hexadecimal ? fastest : cs_decode_portable;
     reader->has_pcs = format->has_pcs;
     for (unsigned i = 0; i < found->dialect.columns.count; i++) {
         reader->has_pcs |= found->dialect.columns.roles[i] == CS_PC_COLUMN;

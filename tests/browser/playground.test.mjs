@@ -96,7 +96,7 @@ test("the playground", (t) =>
       await choose("Sequence");
       await type(page, { seq: "W 1, R 5, R 9, R 1", lines: "8" });
       assert.match(await shown(page, "#lead"), /^4 misses/); // three blocks in a set of two
-      await page.waitForFunction(() => !document.querySelector("iframe[inert]"));
+      await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
       assert.match(String(await page.frameLocator("iframe").locator("main").textContent()), /R 9/);
       const expected = json("steps --lines 8 --ways 2 --seq", "W 1, R 5, R 9, R 1");
       assert.deepEqual(await shownJson(page), expected);
@@ -207,9 +207,9 @@ test("the playground", (t) =>
         const found = [];
         for (const kind of all("#kinds button")) {
           kind.click();
-          all("#views [value=text]")[0].click();
           for (const example of all("#examples button")) {
             example.click();
+            all("#views [value=text]")[0].click();
             while (all("#answer[aria-busy=true]").length) await new Promise((go) => setTimeout(go));
             const isWide = document.documentElement.scrollWidth > 360;
             if (isWide || all("#failure")[0].textContent) found.push(example.textContent);

@@ -42,6 +42,17 @@ static void add_quantity(json_t **options, const char *name, const char *meaning
     cs_json_add(options, CS_SET(&option, {"otherwise", cs_json_string(otherwise)}));
 }
 
+static cs_string meaning_of(const tutor_topic *topic, const tutor_shorthand *shorthand) {
+    const char *first = *shorthand->parts;
+    int same = shorthand->parts[1] ? -1 : tutor_quantity_named(topic, first, strlen(first));
+    cs_string meaning = same < 0 ? cs_string_of("gives %s", first)
+                                 : cs_string_of("%s: %s", first, topic->quantities[same].meaning);
+    for (const char *const *part = shorthand->parts + 1; *part; part++) {
+        cs_string_add(&meaning, ", %s", *part);
+    }
+    return meaning;
+}
+
 static json_t *topic_json(const tutor_topic *topic) {
     json_t *options = json_array();
     for (const tutor_code *each = topic->codes; each && each->name; each++) {
@@ -53,11 +64,7 @@ static json_t *topic_json(const tutor_topic *topic) {
         }
     }
     for (const tutor_shorthand *each = topic->shorthands; each && each->name; each++) {
-        cs_string parts = {""};
-        for (const char *const *part = each->parts; *part; part++) {
-            cs_string_add(&parts, "%s%s", *parts.text ? ", " : "gives ", *part);
-        }
-        add_quantity(&options, each->name, parts.text, NULL, NULL);
+        add_quantity(&options, each->name, meaning_of(topic, each).text, NULL, NULL);
     }
     for (const tutor_choice *each = topic->choices; each && each->name; each++) {
         add_quantity(&options, each->name, "", each->words[0], each->words);

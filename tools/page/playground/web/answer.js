@@ -4,6 +4,8 @@
 const MOST_SHOWN_BYTES = 300_000;
 const MOST_MESSAGE_LENGTH = 4000;
 const SLOW_MS = 250;
+/** A frame takes longer than an answer, so it waits for a pause in the typing. */
+const PAUSE_MS = 120;
 const PICTURES_FILE = "pictures.html";
 const FAILED = 2;
 
@@ -48,8 +50,7 @@ function wordsFor(question, view) {
 
 class Answer {
   slowTimer = 0;
-  /** @type {string[]} */
-  links = [];
+  frameTimer = 0;
 
   /** @param {Engine} engine */
   constructor(engine) {
@@ -84,7 +85,7 @@ class Answer {
     const page = view === "pictures" ? outcome.written.get(PICTURES_FILE) : undefined;
     const lead = /^(?:Answer|Totals) +([^]*?)\n\n/.exec(text)?.[1].replace(/\n +/g, "\n") ?? "";
 
-    byId("lead").textContent = byId("peek").textContent = lead;
+    for (const id of ["lead", "peek", "spoken"]) byId(id).textContent = lead;
     byId("lead").hidden = !page || !lead;
     const [first] = (lead && /^[^]*?\n\n/.exec(text)) || [""];
     refill(byId("text"), first && el("b", {}, first), text.slice(first.length));
@@ -145,16 +146,12 @@ class Answer {
 
   /** @param {[string, BlobPart][]} files */
   offer(files) {
-    for (const link of this.links) URL.revokeObjectURL(link);
-    const type = "application/octet-stream";
-    this.links = files.map(([, bytes]) => URL.createObjectURL(new Blob([bytes], { type })));
-    // A link must not be able to offer its own text as a program.
-    const safeName = (/** @type {string} */ name) =>
-      /\.(html|svg|json|csv|txt|gz)$/.test(name) ? name : `${name}.txt`;
-    const anchors = files.map(([name], i) =>
-      el("a", { href: this.links[i], download: safeName(name) }, `Save ${safeName(name)}`),
-    );
-    refill(byId("downloads"), anchors);
+    const buttons = files.map(([name, bytes]) => {
+      // A link must not be able to give a file the name of a program.
+      const safe = /\.(html|svg|json|csv|txt|gz)$/.test(name) ? name : `${name}.txt`;
+      return button(`Save ${safe}`, "plain", () => download(safe, bytes));
+    });
+    refill(byId("downloads"), buttons);
   }
 
   /** A new frame loads behind the old one, and then takes its place.
@@ -164,19 +161,21 @@ class Answer {
     frames.hidden = !page;
     byId("text").hidden = Boolean(page);
     frames.querySelector("iframe[inert]")?.remove();
+    clearTimeout(this.frameTimer);
     if (!page) return frames.replaceChildren();
-    const srcdoc = new TextDecoder().decode(page) + FRAMED;
-    const frame = el("iframe", {
-      title: "Pictures",
-      sandbox: "allow-scripts",
-      inert: true,
-      srcdoc,
-    });
-    frame.addEventListener("load", () => {
-      frame.previousSibling?.remove();
-      frame.inert = false;
-    });
-    frames.append(frame);
+    frames.setAttribute("aria-busy", "true");
+    const load = () => {
+      const srcdoc = new TextDecoder().decode(page) + FRAMED;
+      const frame = el("iframe", { title: "Pictures", sandbox: "allow-scripts", srcdoc });
+      frame.inert = true;
+      frame.addEventListener("load", () => {
+        frame.previousSibling?.remove();
+        frame.inert = false;
+        frames.removeAttribute("aria-busy");
+      });
+      frames.append(frame);
+    };
+    this.frameTimer = setTimeout(load, frames.firstChild ? PAUSE_MS : 0);
   }
 }
 

@@ -36,23 +36,23 @@ class Form {
     this.rest = question.items;
 
     const shown = this.plansFor(kind).map((plan) => this.addField(plan));
-    const others = [...new Set(question.options.map(({ name }) => name))]
-      .filter((name) => !RARE_OPTIONS.test(name) && !shown.some(({ plan }) => plan.name === name))
-      .map((name) => this.addField(this.planOf(name)));
-    const given = others.filter((field) => field.items.length);
-    const unused = others.filter((field) => !field.items.length);
-    const rest = this.addRest();
-    const grid = (/** @type {Field[]} */ fields) => fields.map((field) => field.box);
-    const [before, after] = question.topic ? [given, shown] : [shown, given];
-    this.element = el(
-      "div",
-      {},
-      el("div", "fields", first, grid([...before, ...after, ...(rest.items.length ? [rest] : [])])),
-      folded(
-        question.topic ? "All quantities and options" : "All options",
-        el("div", "fields", grid([...(rest.items.length ? [] : [rest]), ...unused])),
-      ),
+    const others = [...new Set(question.options.map(({ name }) => name))].filter(
+      (name) => !RARE_OPTIONS.test(name) && !shown.some(({ plan }) => plan.name === name),
     );
+    const isGiven = (/** @type {string} */ name) =>
+      question.items.some(({ option, isLater }) => !isLater && option?.name === name);
+    const add = (/** @type {string} */ name) => this.addField(this.planOf(name)).box;
+    const boxes = [shown.map(({ box }) => box), others.filter(isGiven).map(add)];
+    const unused = others.filter((name) => !isGiven(name));
+    const rest = this.addRest();
+
+    // Most questions never need these, so they are made when they are asked for.
+    const more = el("div", "fields", !rest.items.length && rest.box);
+    const fold = folded(question.topic ? "All quantities and options" : "All options", more);
+    fold.addEventListener("toggle", () => more.append(...unused.map(add)), { once: true });
+    if (question.topic) boxes.reverse();
+    const fields = el("div", "fields", first, boxes, rest.items.length > 0 && rest.box);
+    this.element = el("div", {}, fields, fold);
   }
 
   /** @param {string} name @returns {FieldPlan} */

@@ -38,9 +38,8 @@ const KINDS = {
     title: "Sequence",
     about: "Follow references through a cache, one at a time.",
     commands: ["steps"],
-    view: "pictures",
     fields: [
-      { name: "seq", label: "References", rows: 2, help: "8, 12, 0 or R 0x40, W 0x80" },
+      { name: "seq", label: "References", rows: 2, help: "Such as 8, 12, 0 or R 0x40, W 0x80" },
       FIELDS.lines,
       FIELDS.ways,
       FIELDS.cache,
@@ -55,9 +54,8 @@ const KINDS = {
     title: "Loop",
     about: "Count the misses of a loop in C.",
     commands: ["steps"],
-    view: "pictures",
     fields: [
-      { name: "array", label: "Arrays", rows: 1, help: "int a[8][8] at 0x100" },
+      { name: "array", label: "Arrays", rows: 1, help: "Such as int a[8][8] at 0x100" },
       { name: "loop", label: "Loop", rows: 4, help: "With none, the arrays are read through." },
       FIELDS.cache,
       FIELDS.line,
@@ -70,9 +68,13 @@ const KINDS = {
     title: "Coherence",
     about: "Watch the states and the bus as processors share data.",
     commands: ["steps"],
-    view: "pictures",
     fields: [
-      { name: "seq", label: "Reads and writes", rows: 2, help: "R1 W2 or P1 R u, P3 W u=7" },
+      {
+        name: "seq",
+        label: "Reads and writes",
+        rows: 2,
+        help: "Such as R1 W2, or P1 R u, P3 W u=7",
+      },
       FIELDS.protocol,
       FIELDS.book,
       { name: "init", label: "Initial values", sample: "u=5" },
@@ -87,7 +89,12 @@ const KINDS = {
     about: "List what a small program can do under each memory model.",
     commands: ["litmus"],
     fields: [
-      { name: "operand", label: "Program", rows: 3, help: "|| parts threads; r1 is a register." },
+      {
+        name: "operand",
+        label: "Program",
+        rows: 3,
+        help: "Put || between threads. r1 and r2 are registers.",
+      },
       { name: "outcome", label: "Can this happen?", sample: "r1=0, r2=0", isWide: true },
       { name: "model", label: "Models", sample: "sc,tso,pso" },
       { name: "init", label: "Initial values", sample: "x=1, y=2" },

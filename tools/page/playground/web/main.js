@@ -6,8 +6,10 @@ const MOST_WORDS = 2000;
 const LINK_DELAY_MS = 300;
 
 class Playground {
-  /** @type {Map<Kind, {words: string[], view: View}>} where each kind was left */
+  /** @type {Map<Kind, string[]>} the last question of each kind */
   left = new Map();
+  /** @type {Record<string, View>} for each command that does not show its text */
+  views = { steps: "pictures", sweep: "pictures", reuse: "pictures" };
   line = /** @type {HTMLTextAreaElement} */ (byId("command"));
   linkTimer = 0;
 
@@ -20,9 +22,7 @@ class Playground {
       const question = new Question(catalogue, splitWords(line) ?? []);
       return { title, words: question.words, topic: question.topic, kind: kindOf(question) };
     });
-    for (const { kind, words } of [...this.examples].reverse()) {
-      this.left.set(kind, { words, view: kind.view ?? "text" });
-    }
+    for (const { kind, words } of [...this.examples].reverse()) this.left.set(kind, words);
     this.question = new Question(catalogue, this.examples[0].words);
     this.kind = kindOf(this.question);
     this.form = this.newForm();
@@ -30,18 +30,14 @@ class Playground {
     this.follow();
   }
 
-  get place() {
-    return /** @type {{words: string[], view: View}} */ (this.left.get(this.kind));
-  }
-
   listen() {
     const tabs = Object.values(KINDS).map((kind) =>
-      button(kind.title, {}, () => this.go(this.left.get(kind)?.words ?? [], kind)),
+      button(kind.title, {}, () => this.go(this.left.get(kind) ?? [], kind)),
     );
     refill(byId("kinds"), tabs);
     for (const tab of byId("views").querySelectorAll("button")) {
       tab.addEventListener("click", () => {
-        this.place.view = /** @type {View} */ (tab.value);
+        this.views[this.question.command.name] = /** @type {View} */ (tab.value);
         this.ask();
       });
     }
@@ -176,7 +172,7 @@ class Playground {
     const takesFiles = ["diff", "convert", ...KINDS.trace.commands];
     const words = takesFiles.includes(this.question.command.name)
       ? this.question.words
-      : (this.left.get(KINDS.trace)?.words ?? []);
+      : (this.left.get(KINDS.trace) ?? []);
     const question = new Question(this.catalogue, words);
     const configs = names.filter((name) => /\.(ya?ml|json)$/.test(name));
     const traces = names.filter((name) => !configs.includes(name));
@@ -194,10 +190,10 @@ class Playground {
   }
 
   ask() {
-    const { question, place } = this;
+    const { question } = this;
     const views = viewsOf(question);
-    const view = views.includes(place.view) ? place.view : "text";
-    place.words = question.words;
+    const view = this.views[question.command.name] ?? "text";
+    this.left.set(this.kind, question.words);
     for (const tab of byId("views").querySelectorAll("button")) {
       tab.hidden = !views.includes(/** @type {View} */ (tab.value));
       tab.setAttribute("aria-pressed", String(tab.value === view));
@@ -217,38 +213,6 @@ function commandFault(words) {
   return /^(record|cc|scale|quiz|grade|csim)$/.test(words[0])
     ? `'cachesim ${words[0]}' needs the installed program.`
     : "";
-}
-
-/** @param {HTMLElement} control @param {() => string} text */
-function copyOnClick(control, text) {
-  const label = control.textContent;
-  // Unlike navigator.clipboard, this works on a site that has no HTTPS.
-  control.addEventListener("click", () => {
-    const put = (/** @type {ClipboardEvent} */ event) => {
-      event.clipboardData?.setData("text/plain", text());
-      event.preventDefault();
-    };
-    document.addEventListener("copy", put);
-    control.textContent = document.execCommand("copy") ? "Copied" : "Not copied";
-    document.removeEventListener("copy", put);
-    setTimeout(() => (control.textContent = label), 1200);
-  });
-}
-
-/** @param {(files: File[]) => void} take */
-function acceptDrops(take) {
-  const hasFiles = (/** @type {DragEvent} */ event) => event.dataTransfer?.types.includes("Files");
-  const veil = byId("veil");
-  // The veil covers the pictures' frame, which would open the file in their place.
-  addEventListener("dragenter", (event) => (veil.hidden = !hasFiles(event)));
-  veil.addEventListener("dragleave", () => (veil.hidden = true));
-  addEventListener("dragover", (event) => hasFiles(event) && event.preventDefault());
-  addEventListener("drop", (event) => {
-    if (!hasFiles(event)) return;
-    event.preventDefault();
-    veil.hidden = true;
-    take([...(event.dataTransfer?.files ?? [])]);
-  });
 }
 
 async function start() {

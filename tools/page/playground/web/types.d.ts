@@ -52,7 +52,6 @@ interface Kind {
   about: string;
   commands: string[];
   fields: FieldPlan[];
-  view?: View; // to begin with
 }
 
 type View = "text" | "pictures" | "json";
