@@ -124,8 +124,9 @@ test("the playground", (t) =>
     await t.test("explores a litmus test", async () => {
       const program = "a=1; f=1 || r1=f; r2=a";
       await choose("Litmus");
-      await type(page, { operand: program, outcome: "r1=1,r2=0" });
-      assert.deepEqual(await shownJson(page), json("litmus --outcome r1=1,r2=0", program));
+      await press(page, "#form summary");
+      await type(page, { operand: program, outcome: "r1=1,r2=0", show: "r1,r2,a" });
+      assert.deepEqual(await shownJson(page), json("litmus --outcome r1=1,r2=0 --show r1,r2,a", program));
     });
 
     await t.test("runs and sweeps a dropped trace, plain or gzipped", async () => {
@@ -164,7 +165,7 @@ test("the playground", (t) =>
     });
 
     await t.test("converts a trace, by way of a scratch file", async () => {
-      const line = "convert --to din traces/sample.txt";
+      const line = "convert --to plain traces/sample.txt";
       assert.equal(await follow(page, line), cachesim(line));
     });
 

@@ -86,7 +86,6 @@ class Answer {
     const lead = /^(?:Answer|Totals) +([^]*?)\n\n/.exec(text)?.[1].replace(/\n +/g, "\n") ?? "";
 
     for (const id of ["lead", "peek", "spoken"]) byId(id).textContent = lead;
-    byId("lead").hidden = !page || !lead;
     const [first] = (lead && /^[^]*?\n\n/.exec(text)) || [""];
     refill(byId("text"), first && el("b", {}, first), text.slice(first.length));
     const remarks = [
@@ -110,6 +109,7 @@ class Answer {
     this.slowTimer = setTimeout(() => {
       byId("running").hidden = false;
       byId("failure").textContent = "";
+      this.offer([]);
       byId("answer").dataset.state = "running";
     }, SLOW_MS);
   }

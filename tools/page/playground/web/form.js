@@ -42,7 +42,9 @@ class Form {
     const isGiven = (/** @type {string} */ name) =>
       question.items.some(({ option, isLater }) => !isLater && option?.name === name);
     const add = (/** @type {string} */ name) => this.addField(this.planOf(name)).box;
-    const boxes = [shown.map(({ box }) => box), others.filter(isGiven).map(add)];
+    const written = new Set(question.items.map(({ option }) => option?.name ?? ""));
+    const given = [...written].filter((name) => others.includes(name) && isGiven(name));
+    const boxes = [shown.map(({ box }) => box), given.map(add)];
     const unused = others.filter((name) => !isGiven(name));
     const rest = this.addRest();
 
@@ -58,7 +60,7 @@ class Form {
   /** @param {string} name @returns {FieldPlan} */
   planOf(name) {
     const { help, otherwise } = /** @type {CommandOption} */ (this.question.option(name));
-    return { name, label: `--${name}`, help, sample: otherwise ?? "" };
+    return { name, label: this.question.topic ? name : `--${name}`, help, sample: otherwise ?? "" };
   }
 
   /** @param {Kind} kind @returns {FieldPlan[]} */

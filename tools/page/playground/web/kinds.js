@@ -9,7 +9,7 @@ const FIELDS = {
   lines: { name: "lines", label: "Number of lines" },
   ways: { name: "ways", label: "Ways", choices: ["direct", "2", "4", "8", "full"] },
   replacement: { name: "replacement", label: "Replacement" },
-  unit: { name: "unit", label: "An address counts" },
+  unit: { name: "unit", label: "Address unit" },
   book: { name: "book", label: "Textbook" },
   protocol: { name: "protocol", label: "Protocol" },
   why: { name: "why", label: "Explain each step" },

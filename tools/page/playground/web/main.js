@@ -70,6 +70,8 @@ class Playground {
     this.line.setAttribute("aria-invalid", String(Boolean(fault)));
     if (fault || !words) {
       this.engine.stop();
+      this.form.clearError();
+      clearTimeout(this.linkTimer);
       this.answer.fail(fault);
       return false;
     }
@@ -83,6 +85,7 @@ class Playground {
     history.pushState(null, "", fragmentOf(words));
     this.open(words, kind);
     this.showLine();
+    byId("text").scrollTo(0, 0);
   }
 
   /** @param {string[]} words @param {Kind} [kind] */
