@@ -126,7 +126,10 @@ test("the playground", (t) =>
       await choose("Litmus");
       await press(page, "#form summary");
       await type(page, { operand: program, outcome: "r1=1,r2=0", show: "r1,r2,a" });
-      assert.deepEqual(await shownJson(page), json("litmus --outcome r1=1,r2=0 --show r1,r2,a", program));
+      assert.deepEqual(
+        await shownJson(page),
+        json("litmus --outcome r1=1,r2=0 --show r1,r2,a", program),
+      );
     });
 
     await t.test("runs and sweeps a dropped trace, plain or gzipped", async () => {

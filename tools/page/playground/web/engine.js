@@ -17,7 +17,7 @@ function unpack(id) {
 class Engine {
   /** @type {Map<string, Blob>} */
   files = new Map();
-  /** @type {((progress: Progress) => void) | null} who hears of the command that is running */
+  /** @type {((news: WorkerNews) => void) | null} who hears of the command that is running */
   listener = null;
   /** @type {(() => void) | null} starts the command that waits for it */
   waiting = null;

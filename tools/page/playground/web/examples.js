@@ -51,7 +51,10 @@ const EXAMPLES = [
 
   ["Run the sample", `run -c 2way.yaml ${SAMPLE_TRACE}`],
   ["Why it misses", `run --cache 1K --line 16 --ways 2 --classify ${SAMPLE_TRACE}`],
-  ["Sweep sizes and ways", `sweep --vary size=64..2K --vary ways=1,2,4 --line 16 --cores 1 ${SAMPLE_TRACE}`],
+  [
+    "Sweep sizes and ways",
+    `sweep --vary size=64..2K --vary ways=1,2,4 --line 16 --cores 1 ${SAMPLE_TRACE}`,
+  ],
   ["Compare protocols", `sweep --vary protocol=msi,mesi,dragon ${SAMPLE_TRACE}`],
 
   ["Which cache is it?", "infer --seq '0 4 8 16 64 128' --hit-rate 1/2"],

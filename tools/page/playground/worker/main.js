@@ -1,6 +1,6 @@
 // Runs each command in a new instance of the program, as a shell would.
 
-/** @param {Progress} report */
+/** @param {WorkerNews} report */
 const tell = (report) => postMessage(report);
 
 /** @param {unknown} fault what ended a command before it could exit */

@@ -14,4 +14,4 @@ interface Outcome {
   written: Map<string, Uint8Array<ArrayBuffer>>;
 }
 
-type Progress = { bar: string } | { outcome: Outcome };
+type WorkerNews = { bar: string } | { outcome: Outcome };
