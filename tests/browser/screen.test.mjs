@@ -17,6 +17,7 @@ for (const [options, sequence, last, count] of questions) {
     await inFile(`page.html#${last}`, async (page) => {
       for (const [width, height] of [
         [1366, 768],
+        [1366, 640], // what a browser leaves of 768
         [1024, 768],
         [1920, 1080],
       ]) {
