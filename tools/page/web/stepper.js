@@ -79,7 +79,7 @@ class Stepper {
   remember() {
     const { fingerprint, hasPractised, at } = this;
     const { given } = this.practice;
-    /** @type {Progress} */
+    /** @type {SavedPractice} */
     const progress = { fingerprint, hasPractised, given, isPractising: this.practising.checked };
     try {
       history.replaceState(progress, "", `#${at > this.last ? "summary" : at}`);
@@ -89,7 +89,7 @@ class Stepper {
   }
 
   recall() {
-    /** @type {Progress | null} */
+    /** @type {SavedPractice | null} */
     const progress = history.state;
     if (progress?.fingerprint !== this.fingerprint) return;
     this.practice.given = progress.given;

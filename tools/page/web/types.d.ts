@@ -208,7 +208,7 @@ interface StepsPage extends Page {
 }
 
 // What a reload keeps.
-interface Progress {
+interface SavedPractice {
   fingerprint: number;
   given: Map<number, (string | null)[]>;
   hasPractised: boolean;
