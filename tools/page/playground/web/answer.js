@@ -179,5 +179,8 @@ class Answer {
   }
 }
 
-/** The frame's links lead within it, and its heading would repeat the playground's. */
-const FRAMED = `<base href="about:srcdoc"><style>body > header, body > footer { display: none }</style>`;
+/** In a frame, a page's links lead within it, its text is as large as ours, and it needs no title. */
+const FRAMED = `<base href="about:srcdoc"><style>
+  :root { font-size: max(15px, min(1.4vw, 2.6vh)) }
+  body > header, body > footer { display: none }
+</style>`;
