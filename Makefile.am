@@ -1,7 +1,7 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(srcdir)/sim -I$(srcdir)/tools -I$(srcdir)/tests \
 	-D_XOPEN_SOURCE=700 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE \
-	-D_FILE_OFFSET_BITS=64 -DCS_DATA_FOLDER='"$(pkgdatadir)"' \
+	-D_FILE_OFFSET_BITS=64 -DCS_DATA_FOLDER='"$(pkgdatadir)"' -DCS_TOOL_FOLDER='"$(pkglibexecdir)"' \
 	$(YAML_CFLAGS) $(ZLIB_CFLAGS) $(JANSSON_CFLAGS) $(LIBDW_CFLAGS) $(CHECK_CFLAGS)
 # Fused multiply-adds would make results differ from one processor to another.
 AM_CFLAGS = -std=c11 -ffp-contract=off -pthread -fvisibility=hidden $(WARNINGS)
@@ -60,7 +60,8 @@ libengine_la_SOURCES = $(machine_sources) \
 	sim/trace/recorded/container.c sim/trace/recorded/cuda_as_references.c \
 	sim/trace/recorded/cuda_launches.c sim/trace/recorded/reader.c \
 	sim/trace/recorded/reference_encoding.c sim/trace/recorded/symbols.c \
-	sim/trace/recorded/warp_encoding.c sim/trace/spool.c sim/trace/statistics.c \
+	sim/trace/recorded/stretch_reader.c sim/trace/recorded/stretch_writer.c \
+	sim/trace/recorded/stretches.c sim/trace/recorded/warp_encoding.c sim/trace/spool.c sim/trace/statistics.c \
 	sim/trace/warmup_and_limit.c
 nodist_libengine_la_SOURCES = builtin_files.c policy_table.c prefetcher_table.c
 libengine_la_LIBADD = $(YAML_LIBS) $(ZLIB_LIBS) $(CODEC_LIBS) -lm
@@ -124,7 +125,7 @@ uninstall-local:
 	rm -f '$(DESTDIR)$(completions)'/"$(installed_name)"
 
 machines = \
-	configs/2way.yaml configs/cc-numa.yaml configs/dancehall.yaml configs/desktop.yaml \
+	configs/2way.yaml configs/cachegrind.yaml configs/cc-numa.yaml configs/dancehall.yaml configs/desktop.yaml \
 	configs/direct.yaml configs/fully-associative.yaml configs/shared-l2.yaml configs/smp.yaml \
 	configs/timed-bus.yaml configs/cortex-a72.yaml configs/skylake.yaml configs/zen2.yaml \
 	configs/write-back.yaml configs/write-through.yaml configs/gpus/a100.yaml \

@@ -97,6 +97,36 @@ AS_IF([test "$with_libdw" = yes && test "$have_libdw" = no],
   [AC_MSG_ERROR([libdw was asked for, but is missing; on Debian, install libdw-dev])])
 AM_CONDITIONAL([HAVE_LIBDW], [test "$have_libdw" = yes])
 
+dnl A tool is linked as Valgrind's own are: static, with no C library, at the core's address.
+AC_ARG_WITH([valgrind],
+  [AS_HELP_STRING([--without-valgrind], [do not record programs that cachesim did not build])])
+have_valgrind=no
+AS_IF([test "$with_valgrind" != no && test "$can_record" = yes],
+  [PKG_CHECK_EXISTS([valgrind >= 3.16], [have_valgrind=yes])])
+AS_IF([test "$have_valgrind" = yes],
+  [arch=`$PKG_CONFIG --variable=arch valgrind`
+   VALGRIND_PLATFORM=$arch-linux
+   VALGRIND_TOOL_FLAGS="-isystem `$PKG_CONFIG --variable=includedir valgrind` -DVGA_$arch=1"
+   VALGRIND_TOOL_FLAGS="$VALGRIND_TOOL_FLAGS -DVGO_linux=1 -DVGP_${arch}_linux=1"
+   VALGRIND_TOOL_FLAGS="$VALGRIND_TOOL_FLAGS -DVGPV_${arch}_linux_vanilla=1 -U_FORTIFY_SOURCE"
+   VALGRIND_TOOL_FLAGS="$VALGRIND_TOOL_FLAGS -fno-builtin -fno-stack-protector -fno-strict-aliasing"
+   VALGRIND_TOOL_LIBS="-static -nodefaultlibs -nostartfiles -u _start -Wl,--build-id=none,--strip-debug"
+   VALGRIND_TOOL_LIBS="$VALGRIND_TOOL_LIBS -Wl,-Ttext-segment=`$PKG_CONFIG --variable=valt_load_address valgrind`"
+   VALGRIND_TOOL_LIBS="$VALGRIND_TOOL_LIBS `$PKG_CONFIG --libs valgrind` -lgcc-sup-$arch-linux"
+   AC_MSG_CHECKING([whether a Valgrind tool can be linked])
+   AS_IF([$CC -I$srcdir/tools $VALGRIND_TOOL_FLAGS -o conftest.tool $srcdir/tools/record/binary/tool/*.c \
+            $VALGRIND_TOOL_LIBS 2>&AS_MESSAGE_LOG_FD],
+     [AC_DEFINE_UNQUOTED([VALGRIND_PLATFORM], ["$VALGRIND_PLATFORM"], [Record any executable.])],
+     [have_valgrind=no])
+   rm -f conftest.tool
+   AC_MSG_RESULT([$have_valgrind])])
+AS_IF([test "$with_valgrind" = yes && test "$have_valgrind" = no],
+  [AC_MSG_ERROR([Valgrind was asked for, but no tool can be built; on Debian, install valgrind])])
+AC_SUBST([VALGRIND_PLATFORM])
+AC_SUBST([VALGRIND_TOOL_FLAGS])
+AC_SUBST([VALGRIND_TOOL_LIBS])
+AM_CONDITIONAL([HAVE_VALGRIND], [test "$have_valgrind" = yes])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
 WARNINGS="$WARNINGS -Wformat=2 -Wvla -Wundef -Wno-missing-field-initializers"

@@ -24,9 +24,11 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
 const cli_command cli_record_command = {
     .name = "record",
     .usage = "record [OPTION...] SOURCE...|KERNEL|./PROGRAM [COMPILER-FLAG...] [-- ARGUMENT...]",
-    .summary = "Build and run a pthread or CUDA program, and keep its trace",
+    .summary = "Run any program, or build a pthread or CUDA one, and keep its trace",
     .examples = "  cachesim record -o sum.gz sum.c -- 4\n"
                 "  cachesim record --only-in multiply matmul.c -O1 -lm\n"
+                "  cachesim record gzip -- -k words.txt\n"
+                "  cachesim record --binary saxpy.c -mavx2\n"
                 "  cachesim record pthread/transpose -- 256\n"
                 "  cachesim record --compiler clang -o t.gz transpose.cu\n"
                 "  make CC='cachesim cc' && cachesim record ./program\n",

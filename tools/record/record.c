@@ -5,17 +5,17 @@
 #include "cli/console.h"
 #include "cli/outputs.h"
 #include "record/bundled_files.h"
+#include "record/channel.h"
 #include "record/child_process.h"
 #include "record/cleanup_supervisor.h"
 #include "record/cuda/compile/detect.h"
 #include "record/pthread/compile.h"
 #include "record/pthread/compiler_words.h"
+#include "record/pthread/events.h"
 #include "record/request.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,11 +26,12 @@ const cli_option record_options[] = {
     {"list", 0, NULL, "name the bundled kernels"},
     {"show", 0, NULL, "print a bundled kernel's source"},
     {"compiler", 0, "NAME", "clang, gcc or nvcc, or a path to one"},
-    {"limit", 0, "N", "stop recording after N references (default: 2e9)"},
+    {"limit", 0, "N", "stop recording after N references (default: 2e9, or 2e10 with fetches)"},
     {0},
 };
 
 const cli_option record_pthread_options[] = {
+    {"binary", 0, NULL, "build as usual, and record every instruction under Valgrind"},
     {"machine", 0, "CONFIG", "the machine whose clocks order the threads"},
     {"quantum", 0, "N", "or let them take turns of N references"},
     {"cpus", 0, "N", "how many processors the program is told of (default: the cores, or 4)"},
@@ -97,12 +98,18 @@ static bool add_source(record_request *request, const char *path, cs_error *erro
 static bool add_program(record_request *request, const char *word, cs_error *error) {
     struct stat status;
     bool is_file = stat(word, &status) == 0 && S_ISREG(status.st_mode);
-    if (!is_file || kernel_find(word, error)) {
+    bool is_on_path = !strchr(word, '/') && cs_process_exists(word);
+    if (!(is_file || is_on_path) || kernel_find(word, error)) {
         return add_kernel(request, word, error);
     }
     request->built = word;
-    return access(word, X_OK) == 0 ||
-           CS_FAIL(error, "%s is neither a C, C++ or CUDA source nor a program", word);
+    if (is_on_path && !(is_file && access(word, X_OK) == 0)) {
+        return true;
+    }
+    return access(word, X_OK) != 0
+               ? CS_FAIL(error, "%s is neither a C, C++ or CUDA source nor a program", word)
+               : strchr(word, '/') ||
+                     CS_FAIL(error, "to record the program %s here, say ./%s", word, word);
 }
 
 static bool sort_words(const cli_args *args, record_request *request, cs_error *error) {
@@ -153,11 +160,9 @@ pid_t record_start(const record_request *request, const char *path, const char *
                    int memory, int *socket, cs_error *error) {
     cs_auto_words command = {0};
     cs_auto_words settings = {0};
-    int ends[2] = {-1, -1};
-    bool ok =
-        socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0 || cs_fail_errno(error, "socketpair", errno);
+    int ends[2];
+    bool ok = channel_open_socket(ends, error);
     *socket = ends[0];
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     cs_words_add(&command, request->name.text);
     cs_words_extend(&command, &request->arguments);
     cs_words_printf(&settings, "%s=%d,%d", variable, memory, ends[1]);
@@ -166,6 +171,36 @@ pid_t record_start(const record_request *request, const char *path, const char *
     pid_t process = ok ? child_start(path, &command, &settings, output, error) : -1;
     close(ends[1]);
     return process;
+}
+
+trace_filter record_filter(const record_request *request) {
+    return (trace_filter){cli_value(request->args, "only-in"),
+                          cli_has(request->args, "parallel-only"), request->limit};
+}
+
+void record_describe_filter(const trace_filter *filter, bool has_region, cs_symbols *symbols) {
+    if (filter->only_in) {
+        cs_add_fact(symbols, "only", "in %s", filter->only_in);
+    }
+    if (filter->parallel_only) {
+        cs_add_fact(symbols, "only", "while there were several threads");
+    }
+    if (has_region) {
+        cs_add_fact(symbols, "only", "in the region that the program marks");
+    }
+}
+
+bool record_describe_ending(bool is_full, bool was_stopped, const trace_filter *filter,
+                            int signal_number, cs_symbols *symbols) {
+    if (is_full) {
+        cs_add_fact(symbols, CS_FACT_CUT_SHORT, "the program %s the --limit of %s references",
+                    was_stopped ? "was stopped at" : "ran on unrecorded after",
+                    cs_show_count(filter->limit).text);
+    } else if (signal_number) {
+        cs_add_fact(symbols, CS_FACT_CUT_SHORT, "the program was ended by signal %d (%s)",
+                    signal_number, strsignal(signal_number));
+    }
+    return is_full || signal_number;
 }
 
 void record_tell_notes(const cs_symbols *symbols) {
@@ -201,6 +236,26 @@ bool record_is_cuda(const record_request *request) {
     return request->built ? cuda_is_in_program(request->built) : cuda_is_in_command(&words);
 }
 
+/* Any version of our runtime counts, so that an old one is refused and not traced as library code.
+ */
+static bool has_runtime(const char *program) {
+    return file_contains(cs_process_find(program).text, CHANNEL_STAMP_STEM,
+                         strlen(CHANNEL_STAMP_STEM));
+}
+
+static bool check_for_binary(const record_request *request, cs_error *error) {
+    static const char *const orders[] = {"machine", "quantum", "cpus"};
+    for (size_t i = 0; i < CS_COUNT_OF(orders); i++) {
+        if (cli_has(request->args, orders[i])) {
+            return CS_FAIL(error,
+                           "--%s is for a program that cachesim builds; under Valgrind, threads "
+                           "run as the system lets them",
+                           orders[i]);
+        }
+    }
+    return true;
+}
+
 static bool record_by_language(record_request *request, record_result *result, cs_error *error) {
     bool is_cuda = record_is_cuda(request);
     for (const cli_option *other = is_cuda ? record_pthread_options : record_cuda_options;
@@ -209,6 +264,20 @@ static bool record_by_language(record_request *request, record_result *result, c
             return CS_FAIL(error, "--%s is %s for CUDA programs", other->name,
                            is_cuda ? "not" : "only");
         }
+    }
+    bool is_binary = cli_has(request->args, "binary");
+    if (request->built && !is_cuda && !request->is_graded) {
+        bool is_ours = has_runtime(request->built);
+        if (is_ours && is_binary) {
+            return CS_FAIL(error,
+                           "--binary: 'cachesim cc' built %s, so it is full of hooks; build "
+                           "it with the plain compiler",
+                           request->built);
+        }
+        is_binary = !is_ours;
+    }
+    if (is_binary) {
+        return check_for_binary(request, error) && record_binary(request, result, error);
     }
     return (is_cuda ? record_cuda : record_pthread)(request, result, error);
 }

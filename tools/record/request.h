@@ -12,7 +12,7 @@ typedef struct {
     const cli_args *args; /* for the options that only one recorder knows */
     cs_string name;       /* of the program, without folder or suffix */
     const char *compiler; /* as --compiler gave it, or NULL */
-    const char *built;    /* a program from `cachesim cc`; then there is nothing to compile */
+    const char *built;    /* a program that was named; then there is nothing to compile */
     cs_words sources;
     cs_words flags; /* the other words for the compiler, in order */
     cs_words arguments;
@@ -32,6 +32,20 @@ bool record_request_open(const cli_args *args, record_request *request, cs_error
 void record_request_close(record_request *request);
 
 bool record_is_cuda(const record_request *request);
+
+/* Which references are recorded. */
+typedef struct {
+    const char *only_in; /* or NULL */
+    bool parallel_only;
+    uint64_t limit;
+} trace_filter;
+
+trace_filter record_filter(const record_request *request);
+void record_describe_filter(const trace_filter *filter, bool has_region, cs_symbols *symbols);
+
+/* Adds the fact if the limit or a signal cut the trace short, and is then true. */
+bool record_describe_ending(bool is_full, bool was_stopped, const trace_filter *filter,
+                            int signal_number, cs_symbols *symbols);
 
 typedef struct timed_run timed_run;
 
@@ -57,4 +71,5 @@ bool record_pthread_build(record_request *request, cs_error *error);
 
 /* Each builds and runs the program. False means that there is no trace to keep. */
 bool record_pthread(record_request *request, record_result *result, cs_error *error);
+bool record_binary(record_request *request, record_result *result, cs_error *error);
 bool record_cuda(record_request *request, record_result *result, cs_error *error);

@@ -5,7 +5,8 @@ top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 jobs=$(getconf _NPROCESSORS_ONLN)
 required_packages=(gcc libc6-dev make autoconf automake libtool pkg-config libyaml-dev zlib1g-dev
     libjansson-dev)
-optional_packages=(libisal-dev libzstd-dev liblzma-dev libbz2-dev libdw-dev libarchive-dev clang)
+optional_packages=(libisal-dev libzstd-dev liblzma-dev libbz2-dev libdw-dev libarchive-dev clang
+    valgrind)
 
 is_installed() {
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]

@@ -7,7 +7,7 @@
 #include "trace/byte_source.h"
 
 enum {
-    CS_RECORDED_VERSION = 2,
+    CS_RECORDED_VERSION = 3,
     CS_MAX_BLOCK_BYTES = 1 << 24,
     CS_USUAL_BLOCK_BYTES = 1 << 16, /* a writer ends a block soon after this */
 };

@@ -1,11 +1,14 @@
 #include "trace/recorded/reader.h"
 
 #include "trace/recorded/cuda_as_references.h"
+#include "trace/recorded/stretch_reader.h"
+#include "trace/recorded/stretches.h"
 
 struct cs_recording {
     cs_source *source;
     cs_symbols *symbols;
     cs_predictor *predictor;
+    cs_stretch_reader *stretches;
     cs_lane_decoder lanes;
     cs_text storage;
     cs_block block;
@@ -21,8 +24,9 @@ cs_recording *cs_recording_open(cs_source *source, cs_symbols *symbols, cs_error
         return NULL;
     }
     cs_recording *recording = calloc(1, sizeof *recording);
-    if (!recording || !(recording->predictor = cs_predictor_new())) {
-        free(recording);
+    if (!recording || !(recording->predictor = cs_predictor_new()) ||
+        !(recording->stretches = cs_stretch_reader_new())) {
+        cs_recording_close(recording);
         CS_OUT_OF_MEMORY(error);
         return NULL;
     }
@@ -34,6 +38,7 @@ cs_recording *cs_recording_open(cs_source *source, cs_symbols *symbols, cs_error
 void cs_recording_close(cs_recording *recording) {
     if (recording) {
         cs_predictor_free(recording->predictor);
+        cs_stretch_reader_free(recording->stretches);
         cs_lane_decoder_free(&recording->lanes);
         cs_text_free(&recording->storage);
         free(recording);
@@ -57,6 +62,7 @@ static bool check_end(cs_recording *recording, cs_error *error) {
                        "on the command line, and do not join them");
     }
     size_t sites = cs_max(cs_predictor_sites(recording->predictor), recording->lanes.reader.sites);
+    sites = cs_max(sites, cs_stretch_reader_sites(recording->stretches));
     return sites <= recording->symbols->site_count || fail_malformed(error);
 }
 
@@ -89,6 +95,8 @@ static bool decode_block(cs_recording *recording, cs_record_buffer *buffer) {
     switch (block->type) {
     case CS_REFERENCES_BLOCK:
         return cs_decode_references(recording->predictor, block, buffer);
+    case CS_STRETCHES_BLOCK:
+        return cs_decode_stretches(recording->stretches, block, buffer);
     case CS_LAUNCHES_BLOCK:
         return decode_launches(recording, buffer);
     default:

@@ -14,6 +14,7 @@ const char *const cs_hazard_names[] = {"race", "uninitialized", "warp", "host", 
 
 void cs_symbols_free(cs_symbols *symbols) {
     cs_words_free(&symbols->strings);
+    cs_map_free(&symbols->names);
     free(symbols->texts);
     free(symbols->facts);
     free(symbols->variables);
@@ -30,14 +31,21 @@ static char *copy_of(cs_symbols *symbols, const char *string, int longest) {
     return strings->failed ? NULL : strings->words[strings->count - 1];
 }
 
-static const char *keep(cs_symbols *symbols, const char *string) {
-    char *copy = copy_of(symbols, string, LONGEST_STRING);
-    for (char *at = copy; at && *at; at++) {
-        if ((unsigned char)*at < ' ' || *at == 0x7F) {
-            *at = '?';
+const char *cs_keep_name(cs_symbols *symbols, const char *name) {
+    symbols->names = symbols->names.stride ? symbols->names : cs_map_new(sizeof(char *));
+    char **kept =
+        name && *name ? cs_map_insert(&symbols->names, cs_hash_bytes(name, strlen(name))) : NULL;
+    if (!kept) {
+        symbols->failed |= name && *name;
+        return "";
+    }
+    if (!*kept || strcmp(*kept, name) != 0) {
+        *kept = copy_of(symbols, name, LONGEST_STRING);
+        for (char *at = *kept; at && *at; at++) {
+            *at = (unsigned char)*at < ' ' || *at == 0x7F ? '?' : *at;
         }
     }
-    return copy;
+    return *kept ? *kept : "";
 }
 
 #define ADD(symbols, items, count, ...)                                                            \
@@ -46,7 +54,8 @@ static const char *keep(cs_symbols *symbols, const char *string) {
      ((symbols)->failed = true, false))
 
 static void add_fact(cs_symbols *symbols, const char *key, const char *value) {
-    (void)ADD(symbols, facts, fact_count, (cs_fact){keep(symbols, key), keep(symbols, value)});
+    (void)ADD(symbols, facts, fact_count,
+              (cs_fact){cs_keep_name(symbols, key), cs_keep_name(symbols, value)});
 }
 
 void cs_add_fact(cs_symbols *symbols, const char *key, const char *format, ...) {
@@ -59,19 +68,30 @@ void cs_add_fact(cs_symbols *symbols, const char *key, const char *format, ...) 
 }
 
 uint32_t cs_add_variable(cs_symbols *symbols, cs_variable variable) {
-    variable.name = keep(symbols, variable.name);
-    variable.storage = keep(symbols, variable.storage);
-    variable.file = keep(symbols, variable.file);
-    variable.item_type = keep(symbols, variable.item_type);
+    variable.name = cs_keep_name(symbols, variable.name);
+    variable.storage = cs_keep_name(symbols, variable.storage);
+    variable.file = cs_keep_name(symbols, variable.file);
+    variable.item_type = cs_keep_name(symbols, variable.item_type);
     bool ok = ADD(symbols, variables, variable_count, variable);
     return ok ? (uint32_t)symbols->variable_count - 1 : 0;
 }
 
+/* Its strings, in the order in which they are stored. */
+#define SITE_STRINGS(site)                                                                         \
+    { &(site).file, &(site).function, &(site).library, &(site).field.name, &(site).field.type }
+
+/* A site is stored as a change to the one before, with a bit for each part that differs. */
+enum { NEW_VARIABLE = 1 << 5, NEW_FIELD_PLACE = 1 << 6 };
+
+static cs_site site_before(const cs_symbols *symbols, size_t index) {
+    return index ? symbols->sites[index - 1] : (cs_site){"", "", .field = {"", ""}, .library = ""};
+}
+
 uint32_t cs_add_site(cs_symbols *symbols, cs_site site) {
-    site.file = keep(symbols, site.file);
-    site.function = keep(symbols, site.function);
-    site.field.name = keep(symbols, site.field.name);
-    site.field.type = keep(symbols, site.field.type);
+    const char **strings[] = SITE_STRINGS(site);
+    for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
+        *strings[i] = cs_keep_name(symbols, *strings[i]);
+    }
     return ADD(symbols, sites, site_count, site) ? (uint32_t)symbols->site_count - 1 : 0;
 }
 
@@ -89,14 +109,15 @@ void cs_add_instance(cs_symbols *symbols, cs_instance instance) {
 void cs_add_hazard(cs_symbols *symbols, cs_hazard hazard) {
     const char **strings[] = HAZARD_STRINGS(hazard);
     for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
-        *strings[i] = keep(symbols, *strings[i]);
+        *strings[i] = cs_keep_name(symbols, *strings[i]);
     }
     (void)ADD(symbols, hazards, hazard_count, hazard);
 }
 
 static void add_text(cs_symbols *symbols, const char *file, const char *text) {
-    (void)ADD(symbols, texts, text_count,
-              (cs_source_text){keep(symbols, file), copy_of(symbols, text, CS_MAX_BLOCK_BYTES)});
+    (void)ADD(
+        symbols, texts, text_count,
+        (cs_source_text){cs_keep_name(symbols, file), copy_of(symbols, text, CS_MAX_BLOCK_BYTES)});
 }
 
 void cs_add_source_text(cs_symbols *symbols, const char *file, const char *path) {
@@ -135,6 +156,31 @@ const char *cs_find_fact(const cs_symbols *symbols, const char *key) {
     return NULL;
 }
 
+static void put_site(cs_text *payload, cs_site last, cs_site site) {
+    const char **old[] = SITE_STRINGS(last);
+    const char **strings[] = SITE_STRINGS(site);
+    bool has_moved = site.field.offset != last.field.offset || site.field.bytes != last.field.bytes;
+    unsigned bits =
+        (site.variable != last.variable ? NEW_VARIABLE : 0) | (has_moved ? NEW_FIELD_PLACE : 0);
+    for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
+        bits |= (unsigned)(strcmp(*strings[i], *old[i]) != 0) << i;
+    }
+    cs_put_number(payload, bits);
+    for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
+        if (bits >> i & 1) {
+            cs_put_string(payload, *strings[i]);
+        }
+    }
+    if (bits & NEW_VARIABLE) {
+        cs_put_number(payload, site.variable);
+    }
+    if (has_moved) {
+        cs_put_number(payload, site.field.offset);
+        cs_put_number(payload, site.field.bytes);
+    }
+    cs_put_number(payload, cs_fold_sign(site.line - last.line));
+}
+
 static void put_entry(cs_text *payload, const cs_symbols *symbols, uint8_t type, size_t index) {
     if (type == CS_FACTS_BLOCK) {
         cs_put_string(payload, symbols->facts[index].key);
@@ -165,15 +211,7 @@ static void put_entry(cs_text *payload, const cs_symbols *symbols, uint8_t type,
             cs_put_string(payload, *strings[i]);
         }
     } else {
-        const cs_site *site = &symbols->sites[index];
-        cs_put_string(payload, site->file);
-        cs_put_string(payload, site->function);
-        cs_put_number(payload, site->line);
-        cs_put_number(payload, site->variable);
-        cs_put_string(payload, site->field.name);
-        cs_put_string(payload, site->field.type);
-        cs_put_number(payload, site->field.offset);
-        cs_put_number(payload, site->field.bytes);
+        put_site(payload, site_before(symbols, index), symbols->sites[index]);
     }
 }
 
@@ -208,7 +246,7 @@ static void take_variable(cs_symbols *symbols, cs_block *block, cs_variable vari
     cs_add_variable(symbols, variable);
 }
 
-static void take_site(cs_symbols *symbols, cs_block *block, cs_site site) {
+static void take_old_site(cs_symbols *symbols, cs_block *block, cs_site site) {
     site.line = cs_take_number(block);
     site.variable = cs_take_number(block);
     if (symbols->version >= 2) {
@@ -218,6 +256,23 @@ static void take_site(cs_symbols *symbols, cs_block *block, cs_site site) {
         site.field.bytes = cs_take_number(block);
     }
     block->malformed |= site.variable >= symbols->variable_count;
+    cs_add_site(symbols, site);
+}
+
+static void take_site(cs_symbols *symbols, cs_block *block) {
+    cs_site site = site_before(symbols, symbols->site_count);
+    const char **strings[] = SITE_STRINGS(site);
+    uint64_t bits = cs_take_number(block);
+    for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
+        *strings[i] = bits >> i & 1 ? cs_take_string(block) : *strings[i];
+    }
+    site.variable = bits & NEW_VARIABLE ? cs_take_number(block) : site.variable;
+    if (bits & NEW_FIELD_PLACE) {
+        site.field.offset = cs_take_number(block);
+        site.field.bytes = cs_take_number(block);
+    }
+    site.line += cs_unfold_sign(cs_take_number(block));
+    block->malformed |= bits >= 2 * NEW_FIELD_PLACE || site.variable >= symbols->variable_count;
     cs_add_site(symbols, site);
 }
 
@@ -251,7 +306,7 @@ static void take_named_entry(cs_symbols *symbols, cs_block *block) {
     } else if (block->type == CS_VARIABLES_BLOCK) {
         take_variable(symbols, block, (cs_variable){.name = first, .storage = second});
     } else {
-        take_site(symbols, block, (cs_site){.file = first, .function = second});
+        take_old_site(symbols, block, (cs_site){.file = first, .function = second});
     }
 }
 
@@ -260,7 +315,9 @@ bool cs_symbols_take(cs_symbols *symbols, cs_block *block) {
     while (known && block->at < block->end && !block->malformed && !symbols->failed) {
         (block->type == CS_INSTANCES_BLOCK ? take_instance
          : block->type == CS_HAZARDS_BLOCK ? take_hazard
-                                           : take_named_entry)(symbols, block);
+         : block->type == CS_SITES_BLOCK && symbols->version >= 3
+             ? take_site
+             : take_named_entry)(symbols, block);
     }
     return known;
 }

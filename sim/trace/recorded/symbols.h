@@ -2,14 +2,18 @@
  * field of one variable, so a reference's site is all that attribution needs. */
 #pragma once
 
+#include "base/hash_map.h"
 #include "base/word_list.h"
 #include "trace/recorded/container.h"
 
 enum { CS_MAX_SITES = 1 << 22, CS_MOST_INSTANCES = 64 };
 
 /* Keys of facts that reports treat specially. A key may be repeated. */
-#define CS_FACT_NOTE "note"           /* something that the trace misses, or that may mislead */
-#define CS_FACT_CUT_SHORT "cut short" /* why the trace ends before the program's work did */
+#define CS_FACT_NOTE "note"            /* something that the trace misses, or that may mislead */
+#define CS_FACT_CUT_SHORT "cut short"  /* why the trace ends before the program's work did */
+#define CS_FACT_RECORDER "recorded by" /* only if it saw every instruction, as Valgrind does */
+
+#define CS_CODE_STORAGE "code" /* of the variables that fetches have */
 
 typedef struct {
     const char *key, *value;
@@ -45,6 +49,7 @@ typedef struct {
     uint64_t line;
     uint64_t variable; /* an index */
     cs_item_field field;
+    const char *library; /* the file that holds the code, which may be the program's own */
 } cs_site;
 
 typedef struct {
@@ -80,6 +85,7 @@ typedef struct {
     cs_hazard *hazards;
     size_t fact_count, variable_count, site_count, text_count, instance_count, hazard_count;
     uint32_t version;  /* of the format that a reader found them in */
+    cs_map names;      /* from a hash to one of the strings */
     cs_words strings;  /* that those point to */
     bool has_launches; /* a reader has met those of a CUDA program */
     bool lacks_blocks; /* and turned into references some that are samples or repeats */
@@ -88,7 +94,10 @@ typedef struct {
 
 void cs_symbols_free(cs_symbols *symbols);
 
-/* These copy the strings, which may be NULL, with '?' for control codes. They return the index. */
+/* A copy with '?' for control codes, which is the same pointer for the same name. NULL is "". */
+const char *cs_keep_name(cs_symbols *symbols, const char *name);
+
+/* These keep the strings in that way. They return the index. */
 void cs_add_fact(cs_symbols *symbols, const char *key, const char *format, ...) CS_PRINTF(3, 4);
 uint32_t cs_add_variable(cs_symbols *symbols, cs_variable variable);
 uint32_t cs_add_site(cs_symbols *symbols, cs_site site);

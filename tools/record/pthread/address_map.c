@@ -1,9 +1,8 @@
 #include "record/pthread/address_map.h"
 
-#include "record/pthread/block_names.h"
+#include "record/names/block_names.h"
 
-enum { GRANULE = 16, SLAB = 1 << 20, PAGE = 4096, FRAME_RECORD = 16, FRAME_ARRAYS = 8 };
-enum { VERSIONS = 256, MOST_MARKS = 256 };
+enum { PAGE = 4096, FRAME_RECORD = 16, FRAME_ARRAYS = 8, VERSIONS = 256 };
 
 typedef struct {
     frame_base base;
@@ -20,27 +19,12 @@ typedef struct {
     uint64_t versions[VERSIONS]; /* by depth */
 } call_stack;
 
-typedef struct {
-    uint64_t start, end;
-    uint32_t variable;
-} block;
-
-/* Of a small block: its variable + 1, and how many granules it has on each side of this one. */
-typedef struct {
-    uint32_t variable;
-    uint16_t before, after;
-} granule;
-
 struct address_map {
     namer *names;
     const channel *shared;
     call_stack stacks[MOST_THREADS];
-    cs_map slabs;           /* of small blocks: an array of granules */
-    CS_ARRAY(block) blocks; /* large ones, by address */
-    cs_map pages;           /* placed by the system: numbered from 1 as they are met */
-    block marks[MOST_MARKS];
-    size_t mark_count;
-    uint64_t small_version, large_version;
+    block_map blocks;
+    cs_map pages;         /* placed by the system: numbered from 1 as they are met */
     uint64_t found_bytes; /* of the object that the search under way has found, or 0 */
 };
 
@@ -49,7 +33,7 @@ address_map *address_map_new(namer *names, const channel *shared) {
     if (memory) {
         memory->names = names;
         memory->shared = shared;
-        memory->slabs = cs_map_new(sizeof(granule *));
+        memory->blocks = block_map_new();
         memory->pages = cs_map_new(sizeof(uint64_t));
     }
     return memory;
@@ -59,17 +43,11 @@ void address_map_free(address_map *memory) {
     if (!memory) {
         return;
     }
-    uint64_t key;
-    size_t cursor = 0;
-    for (granule **slab; (slab = cs_map_next(&memory->slabs, &cursor, &key));) {
-        free(*slab);
-    }
     for (size_t id = 0; id < MOST_THREADS; id++) {
         free(memory->stacks[id].frames);
     }
-    cs_map_free(&memory->slabs);
+    block_map_free(&memory->blocks);
     cs_map_free(&memory->pages);
-    free(memory->blocks.items);
     free(memory);
 }
 
@@ -114,40 +92,6 @@ static bool is_small(uint64_t address) {
     return address >= HEAP_AT && address < MAPPINGS_AT;
 }
 
-static void paint(address_map *memory, block fresh) {
-    /* A block runs on to the next one's header. */
-    for (uint64_t at = fresh.start; at < fresh.end + sizeof(uint64_t) && is_small(at);) {
-        granule **slab = cs_map_insert(&memory->slabs, at / SLAB);
-        if (!slab || (!*slab && !(*slab = calloc(SLAB / GRANULE, sizeof **slab)))) {
-            memory->names->symbols->failed = true;
-            return;
-        }
-        for (uint64_t end = cs_min(fresh.end + sizeof(uint64_t), at / SLAB * SLAB + SLAB); at < end;
-             at += GRANULE) {
-            (*slab)[at % SLAB / GRANULE] =
-                (granule){fresh.variable + 1, (uint16_t)((at - fresh.start) / GRANULE),
-                          (uint16_t)((end - 1 - at) / GRANULE)};
-        }
-    }
-    memory->small_version++;
-}
-
-/* A large block takes the place of those that it overlaps. */
-static void insert(address_map *memory, block fresh) {
-    size_t first = CS_COUNT_UNTIL(memory->blocks, fresh.start - 1);
-    size_t after = CS_COUNT_UNTIL(memory->blocks, cs_max(fresh.start, fresh.end - 1));
-    size_t count = memory->blocks.count;
-    if (!CS_APPEND(memory->blocks.items, memory->blocks.count, fresh)) {
-        memory->names->symbols->failed = true;
-        return;
-    }
-    block *blocks = memory->blocks.items;
-    memmove(blocks + first + 1, blocks + after, (count - after) * sizeof fresh);
-    blocks[first] = fresh;
-    memory->blocks.count = count - after + first + 1;
-    memory->large_version++;
-}
-
 static bool is_fixed(uint64_t address) {
     return address >= HEAP_AT && address < FIXED_END;
 }
@@ -159,15 +103,14 @@ static void allocate(address_map *memory, const call_stack *stack, const event *
     for (; made.call_count <= cs_min(stack->depth, MOST_CALLS - 1); made.call_count++) {
         made.calls[made.call_count] = stack->frames[stack->depth - made.call_count].call_site;
     }
-    block fresh = {next->address, next->address + bytes, name_block(memory->names, &made)};
+    named_block fresh = {next->address, next->address + bytes, name_block(memory->names, &made),
+                         next->address};
     count_block(memory->names, fresh.variable, made.traits);
     if (is_fixed(fresh.start)) {
         keep_block(memory->names, (cs_instance){fresh.variable, fresh.start, bytes}, 0);
     }
-    (is_small(fresh.start) ? paint : insert)(memory, fresh);
-    for (block *mark = memory->marks; mark < memory->marks + memory->mark_count; mark++) {
-        mark->end = mark->start < fresh.end && fresh.start < mark->end ? mark->start : mark->end;
-    }
+    block_map_add(&memory->blocks, fresh, is_small(fresh.low) && is_small(fresh.high));
+    memory->names->symbols->failed |= memory->blocks.failed;
 }
 
 void address_map_follow(address_map *memory, const event *next, const event *operand) {
@@ -197,10 +140,7 @@ void address_map_follow(address_map *memory, const event *next, const event *ope
 }
 
 void address_map_mark(address_map *memory, uint64_t start, uint64_t bytes, uint32_t variable) {
-    if (memory->mark_count == MOST_MARKS) {
-        memmove(memory->marks, memory->marks + 1, --memory->mark_count * sizeof(block));
-    }
-    memory->marks[memory->mark_count++] = (block){start, start + bytes, variable};
+    block_map_mark(&memory->blocks, (named_block){start, start + bytes, variable, start});
 }
 
 static bool cover(address_map *memory, found_object found, const char *storage, extent *answer) {
@@ -280,28 +220,6 @@ static void find_on_stack(address_map *memory, const event *access, extent *answ
     }
 }
 
-static bool find_on_heap(address_map *memory, uint64_t address, extent *answer) {
-    if (is_small(address)) {
-        granule **slab = cs_map_find(&memory->slabs, address / SLAB);
-        granule own = slab && *slab ? (*slab)[address % SLAB / GRANULE] : (granule){0};
-        uint64_t number = address / GRANULE;
-        *answer = (extent){(number - own.before) * GRANULE,
-                           (number + own.after + 1) * GRANULE,
-                           0,
-                           &memory->small_version,
-                           own.variable - 1,
-                           (number - own.before) * GRANULE};
-        return own.variable;
-    }
-    size_t count = CS_COUNT_UNTIL(memory->blocks, address);
-    const block *found = count ? memory->blocks.items + count - 1 : NULL;
-    if (found && address < found->end) {
-        *answer =
-            (extent){found->start, found->end, 0, answer->version, found->variable, found->start};
-    }
-    return found && address < found->end;
-}
-
 /* The system moves whole pages, except for the stack that constructors run on. */
 static void find_elsewhere(address_map *memory, uint64_t address, extent *answer) {
     uint64_t page = address / PAGE * PAGE;
@@ -310,7 +228,9 @@ static void find_elsewhere(address_map *memory, uint64_t address, extent *answer
         answer->variable = name_other(memory->names, "(stack before main)", "stack");
         return;
     }
-    bool is_block = find_on_heap(memory, address, answer);
+    extent block;
+    bool is_block = block_map_find(&memory->blocks, address, &block);
+    *answer = is_block ? block : *answer;
     if (!is_block &&
         !cover(memory,
                program_thread_local(memory->names->built, address, memory->stacks[0].tls_anchor),
@@ -334,13 +254,13 @@ static void find_elsewhere(address_map *memory, uint64_t address, extent *answer
 
 extent address_map_find(address_map *memory, const event *access) {
     uint64_t address = access->address;
-    extent answer = {address, address + 1, 0, &memory->large_version};
+    extent answer = {address, address + 1, 0, &memory->blocks.large_version};
     memory->found_bytes = 0;
     /* The system places the first thread's own variables, and an emulator may put them anywhere. */
     bool is_tls =
         program_thread_local(memory->names->built, address, memory->stacks[0].tls_anchor).object;
     if (!is_tls && is_fixed(address)) {
-        if (!find_on_heap(memory, address, &answer)) {
+        if (!block_map_find(&memory->blocks, address, &answer)) {
             answer.variable = name_other(memory->names, "(outside any block)", "heap");
         }
     } else if (address < memory->shared->program_end) {
@@ -357,22 +277,11 @@ extent address_map_find(address_map *memory, const event *access) {
                     (cs_instance){answer.variable, answer.start, memory->found_bytes},
                     answer.shift);
     }
-    for (const block *mark = memory->marks; mark < memory->marks + memory->mark_count; mark++) {
-        if (mark->start > address) {
-            answer.high = cs_min(answer.high, mark->start);
-        } else if (mark->end <= address) {
-            answer.low = cs_max(answer.low, mark->end);
-        } else {
-            answer = (extent){cs_max(answer.low, mark->start),
-                              cs_min(answer.high, mark->end),
-                              answer.shift,
-                              answer.version,
-                              mark->variable,
-                              mark->start};
-            count_place(memory->names,
-                        (cs_instance){mark->variable, mark->start, mark->end - mark->start},
-                        answer.shift);
-        }
+    const named_block *mark = block_map_apply_marks(&memory->blocks, address, &answer);
+    if (mark) {
+        count_place(memory->names,
+                    (cs_instance){mark->variable, mark->start, mark->high - mark->start},
+                    answer.shift);
     }
     return answer;
 }

@@ -1,18 +1,10 @@
 /* Which variable lies at an address, as the program calls, returns and allocates. */
 #pragma once
 
-#include "record/pthread/site_names.h"
+#include "record/names/block_map.h"
+#include "record/names/site_names.h"
 
 typedef struct address_map address_map;
-
-/* An answer holds from `low` to before `high`, for as long as *version stays the same. */
-typedef struct {
-    uint64_t low, high;
-    uint64_t shift; /* to add, for an address that is the same in every run */
-    const uint64_t *version;
-    uint32_t variable;
-    uint64_t start; /* of the variable, or of this block of it */
-} extent;
 
 /* NULL when memory runs out; later, that sets `failed` in the symbols. */
 address_map *address_map_new(namer *names, const channel *shared);
@@ -21,8 +13,7 @@ void address_map_free(address_map *memory);
 /* Follows an event that takes no time. `operand` is the last one of its thread. */
 void address_map_follow(address_map *memory, const event *next, const event *operand);
 
-/* A name that overrides any other, until the block is allocated again. Answers given before
- * this no longer hold. */
+/* As block_map_mark. Answers given before this no longer hold. */
 void address_map_mark(address_map *memory, uint64_t start, uint64_t bytes, uint32_t variable);
 
 extent address_map_find(address_map *memory, const event *access);

@@ -1,4 +1,5 @@
-/* Optional marks for a program that `cachesim record` traces. In any other build they do nothing.
+/* Optional marks for a program that `cachesim record` traces. When it runs by itself they do
+ * nothing.
  *
  *     CACHESIM_NAME(grid, rows * columns * sizeof *grid, "grid");
  *     CACHESIM_BEGIN();
@@ -7,6 +8,12 @@
  */
 #ifndef CACHESIM_MARKS_H
 #define CACHESIM_MARKS_H
+
+/* For a program that an ordinary compiler builds. The text tells the recorder, before the program
+ * runs, that it must wait for a region. */
+#define CACHESIM_REGION_REQUEST 0x43530000UL
+#define CACHESIM_NAME_REQUEST 0x43530001UL
+#define CACHESIM_REGION_STAMP "cachesim: this program marks a region"
 
 #ifdef CACHESIM_RECORDING
 #include <stddef.h>
@@ -28,6 +35,36 @@ void cachesim_mark_name(const void *start, size_t bytes, const char *name);
     } while (0)
 #define CACHESIM_END() cachesim_mark_region(0)
 #define CACHESIM_NAME(start, bytes, name) cachesim_mark_name(start, bytes, name)
+
+#elif defined(__GNUC__) && defined(__linux__) && defined(__LP64__) && !defined(__CUDACC__) &&      \
+    (defined(__x86_64__) || defined(__aarch64__))
+
+/* Valgrind knows a request by these rotations, which change nothing. */
+static __inline__ __attribute__((always_inline)) void cachesim_request(unsigned long request,
+                                                                       unsigned long first,
+                                                                       unsigned long second,
+                                                                       const char *text) {
+    unsigned long words[6] = {request, first, second, (unsigned long)text, 0, 0};
+#ifdef __x86_64__
+    __asm__ volatile(".byte 0x48,0xc1,0xc7,3, 0x48,0xc1,0xc7,13, 0x48,0xc1,0xc7,61\n"
+                     ".byte 0x48,0xc1,0xc7,51, 0x48,0x87,0xdb"
+                     :
+                     : "a"(words)
+                     : "rdx", "cc", "memory");
+#else
+    __asm__ volatile("mov x4, %0\nror x12, x12, #3\nror x12, x12, #13\nror x12, x12, #51\n"
+                     "ror x12, x12, #61\norr x10, x10, x10"
+                     :
+                     : "r"(words)
+                     : "x3", "x4", "cc", "memory");
+#endif
+}
+
+#define CACHESIM_BEGIN() cachesim_request(CACHESIM_REGION_REQUEST, 1, 0, CACHESIM_REGION_STAMP)
+#define CACHESIM_END() cachesim_request(CACHESIM_REGION_REQUEST, 0, 0, "")
+#define CACHESIM_NAME(start, bytes, name)                                                          \
+    cachesim_request(CACHESIM_NAME_REQUEST, (unsigned long)(start), (unsigned long)(bytes), name)
+
 #else
 #define CACHESIM_BEGIN() ((void)0)
 #define CACHESIM_END() ((void)0)

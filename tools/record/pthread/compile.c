@@ -224,24 +224,44 @@ static bool build_at_once(const build *job, cs_error *error) {
     return run_step(job, &command, error);
 }
 
-bool compile_instrumented(cs_temp_folder *temp, const char *compiler, const cs_words *given,
-                          bool counts_instructions, step_runner runner, cs_error *error) {
+/* `*compiler` is the user's choice, or NULL; it becomes the one to run. */
+static bool choose_compiler(const char **compiler, compiler_identity *identity, cs_error *error) {
     const char *preferred = getenv("CACHESIM_COMPILER");
-    if (!compiler) {
-        compiler = preferred && *preferred      ? preferred
-                   : cs_process_exists("clang") ? "clang"
-                                                : "gcc";
+    if (!*compiler) {
+        *compiler = preferred && *preferred      ? preferred
+                    : cs_process_exists("clang") ? "clang"
+                                                 : "gcc";
     }
-    if (!cs_process_exists(compiler)) {
+    if (!cs_process_exists(*compiler)) {
         return CS_FAIL(error, "there is no %s to compile with; install clang",
-                       cs_excerpt_string(compiler).text);
+                       cs_excerpt_string(*compiler).text);
     }
+    return compiler_identify(*compiler, false, identity, error) &&
+           (identity->family != COMPILER_NVCC ||
+            CS_FAIL(error, "nvcc is for .cu files; record C and C++ with clang or gcc"));
+}
+
+/* Older Valgrinds cannot read the DWARF 5 of clang. */
+bool compile_plain(cs_temp_folder *temp, const char *compiler, const cs_words *given,
+                   cs_error *error) {
     compiler_identity identity;
-    if (!check_flags(given, error) || !compiler_identify(compiler, false, &identity, error)) {
+    cs_auto_words command = {0};
+    if (!choose_compiler(&compiler, &identity, error) ||
+        !record_unpack(temp, "tools/record/pthread/cachesim-marks.h", error)) {
         return false;
     }
-    if (identity.family == COMPILER_NVCC) {
-        return CS_FAIL(error, "nvcc is for .cu files; record C and C++ with clang or gcc");
+    CS_WORDS_ADD(&command, compiler, "-O2", "-gdwarf-4");
+    cs_words_extend(&command, given);
+    CS_WORDS_ADD(&command, "-pthread", "-idirafter", cs_temp_folder_name(temp), "-lm",
+                 needs_cxx_library(given) ? "-lstdc++" : NULL);
+    return cs_process_run(&command, &temp->settings, NULL, error);
+}
+
+bool compile_instrumented(cs_temp_folder *temp, const char *compiler, const cs_words *given,
+                          bool counts_instructions, step_runner runner, cs_error *error) {
+    compiler_identity identity;
+    if (!choose_compiler(&compiler, &identity, error) || !check_flags(given, error)) {
+        return false;
     }
     if (!record_unpack(temp, "tools/record/pthread/cachesim-marks.h", error) ||
         !record_unpack(temp, "tools/record/pthread/runtime/openmp/omp.h", error)) {

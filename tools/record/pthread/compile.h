@@ -15,5 +15,9 @@ typedef struct {
 bool compile_instrumented(cs_temp_folder *temp, const char *compiler, const cs_words *given,
                           bool counts_instructions, step_runner runner, cs_error *error);
 
+/* Builds with no hooks, and with the marks header at hand. */
+bool compile_plain(cs_temp_folder *temp, const char *compiler, const cs_words *given,
+                   cs_error *error);
+
 /* Whether a file holds these bytes anywhere. */
 bool file_contains(const char *path, const char *bytes, size_t length);

@@ -8,7 +8,8 @@
 #include "record/pthread/timing.h"
 
 #define CHANNEL_VARIABLE "CACHESIM_CHANNEL" /* the descriptors of the memory and of the socket */
-#define CHANNEL_STAMP "cachesim runtime, interface 2" /* in every program that has the runtime */
+#define CHANNEL_STAMP_STEM "cachesim runtime, interface "
+#define CHANNEL_STAMP CHANNEL_STAMP_STEM "2" /* in every program that has the runtime */
 
 /* Fixed addresses, so that a trace does not depend on where the system would have put things. */
 #define STACKS_AT UINT64_C(0x1000000000)

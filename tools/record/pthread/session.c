@@ -1,15 +1,12 @@
 /* One recording of a C or C++ program, from its sources to the facts about its trace. */
 #define _GNU_SOURCE
-#include "base/number.h"
+#include "record/channel.h"
 #include "record/child_process.h"
 #include "record/pthread/compile.h"
 #include "record/pthread/machine_choice.h"
 #include "record/pthread/timed_run.h"
 #include "record/pthread/tracer.h"
 
-#include <errno.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum { USUAL_CPUS = 4, LONGEST_QUANTUM = 1000000000 };
@@ -19,7 +16,7 @@ typedef struct {
     record_result *result;
     program *built;
     channel *shared;
-    int memory;
+    shared_memory memory;
     tracer *trace;
     int signal_number;
     cs_config machine; /* unless there is a quantum */
@@ -36,10 +33,8 @@ bool record_pthread_build(record_request *request, cs_error *error) {
         return true;
     }
     if (request->built) {
-        request->executable = strchr(request->built, '/') ? request->built : NULL;
-        return (request->executable || CS_FAIL(error, "to record the program %s, say ./%s",
-                                               request->built, request->built)) &&
-               (file_contains(request->executable, CHANNEL_STAMP, sizeof CHANNEL_STAMP) ||
+        request->executable = request->built;
+        return (file_contains(request->executable, CHANNEL_STAMP, sizeof CHANNEL_STAMP) ||
                 CS_FAIL(error,
                         "%s was not built by this version of 'cachesim cc'; build it with "
                         "that, or record its sources",
@@ -56,27 +51,15 @@ bool record_pthread_build(record_request *request, cs_error *error) {
                                 (step_runner){run_compiler}, error);
 }
 
-static bool open_channel(session *job, cs_error *error) {
-    job->memory = memfd_create("cachesim", 0);
-    void *shared =
-        job->memory >= 0 && ftruncate(job->memory, sizeof(channel)) == 0
-            ? mmap(NULL, sizeof(channel), PROT_READ | PROT_WRITE, MAP_SHARED, job->memory, 0)
-            : MAP_FAILED;
-    job->shared = shared == MAP_FAILED ? NULL : shared;
-    return job->shared || CS_FAIL(error, "shared memory: %s", strerror(errno));
-}
-
 /* After a failure the program runs on to its end, unrecorded. */
 static bool listen_to(session *job, int socket, cs_error *error) {
     uint32_t count;
-    for (size_t page = 0;
-         TEMP_FAILURE_RETRY(recv(socket, &count, sizeof count, MSG_WAITALL)) == sizeof count;
-         page++) {
+    for (size_t page = 0; channel_receive(socket, &count); page++) {
         if (!tracer_take(job->trace, job->shared->pages[page % CHANNEL_PAGES],
                          count % (PAGE_EVENTS + 1), error)) {
             return false;
         }
-        send(socket, &(uint8_t){tracer_is_full(job->trace)}, 1, MSG_NOSIGNAL);
+        channel_answer(socket, tracer_is_full(job->trace));
     }
     return tracer_finish(job->trace, error);
 }
@@ -84,7 +67,7 @@ static bool listen_to(session *job, int socket, cs_error *error) {
 static bool run_program(session *job, cs_error *error) {
     int socket;
     pid_t process = record_start(job->request, job->request->executable, CHANNEL_VARIABLE,
-                                 job->memory, &socket, error);
+                                 job->memory.fd, &socket, error);
     bool ok = process > 0 && listen_to(job, socket, error);
     close(socket);
     if (process > 0) {
@@ -115,15 +98,7 @@ static void describe_settings(const session *job, const trace_filter *filter) {
             cs_add_fact(symbols, "environment", "%s", *setting);
         }
     }
-    if (filter->only_in) {
-        cs_add_fact(symbols, "only", "in %s", filter->only_in);
-    }
-    if (filter->parallel_only) {
-        cs_add_fact(symbols, "only", "while there were several threads");
-    }
-    if (shared->has_region) {
-        cs_add_fact(symbols, "only", "in the region that the program marks");
-    }
+    record_describe_filter(filter, shared->has_region, symbols);
     if (shared->read_clock && shared->quantum) {
         cs_add_fact(
             symbols, CS_FACT_NOTE,
@@ -137,15 +112,12 @@ static void describe_settings(const session *job, const trace_filter *filter) {
 
 static void describe_ending(const session *job, const trace_filter *filter) {
     cs_symbols *symbols = &job->result->symbols;
-    if (tracer_is_full(job->trace)) {
-        cs_add_fact(symbols, CS_FACT_CUT_SHORT, "the program %s the --limit of %s references",
-                    job->shared->stopped ? "was stopped at" : "ran on unrecorded after",
-                    cs_show_count(filter->limit).text);
-    } else if (*tracer_deadlock(job->trace)) {
+    bool is_full = tracer_is_full(job->trace);
+    if (!is_full && *tracer_deadlock(job->trace)) {
         cs_add_fact(symbols, CS_FACT_CUT_SHORT, "deadlock: %s", tracer_deadlock(job->trace));
-    } else if (job->signal_number) {
-        cs_add_fact(symbols, CS_FACT_CUT_SHORT, "the program was ended by signal %d (%s)",
-                    job->signal_number, strsignal(job->signal_number));
+    } else if (record_describe_ending(is_full, job->shared->stopped, filter, job->signal_number,
+                                      symbols)) {
+        return;
     } else if (!job->shared->finished) {
         cs_add_fact(symbols, CS_FACT_CUT_SHORT,
                     "the program left the recorder, perhaps by exec or by closing its descriptors");
@@ -212,18 +184,12 @@ static bool choose_order(session *job, cs_error *error) {
 }
 
 bool record_pthread(record_request *request, record_result *result, cs_error *error) {
-    const cli_args *args = request->args;
-    session job = {.request = request, .result = result, .memory = -1};
-    trace_filter filter = {cli_value(args, "only-in"), cli_has(args, "parallel-only"),
-                           request->limit};
-    bool ok = open_channel(&job, error) && choose_order(&job, error) &&
-              record_pthread_build(request, error) && trace_program(&job, filter, error);
-    if (job.shared) {
-        munmap(job.shared, sizeof *job.shared);
-    }
-    if (job.memory >= 0) {
-        close(job.memory);
-    }
+    session job = {.request = request, .result = result};
+    bool ok = shared_memory_open(&job.memory, sizeof(channel), error);
+    job.shared = job.memory.bytes;
+    ok = ok && choose_order(&job, error) && record_pthread_build(request, error) &&
+         trace_program(&job, record_filter(request), error);
+    shared_memory_close(&job.memory);
     tracer_free(job.trace);
     program_close(job.built);
     return ok;

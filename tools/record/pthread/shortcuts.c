@@ -14,18 +14,6 @@ static void name_sites(shortcut *way, namer *names, const event *access,
     way->plain_site = way->sites[kind == EVENT_WRITE];
 }
 
-static void follow_field(shortcut *way, address_comb field, uint64_t address) {
-    uint64_t product;
-    /* The remainder is exact only while this fits. */
-    if (__builtin_mul_overflow(field.high - field.low + 2 * field.period, field.period, &product)) {
-        field = (address_comb){address, address + 1};
-    }
-    way->field = field;
-    way->low = field.low;
-    way->reciprocal = field.period ? UINT64_MAX / field.period + 1 : 0;
-    way->last_phase = field.period ? field.run * way->reciprocal - 1 : 0;
-}
-
 static bool is_alike(const extent *one, const extent *other) {
     return one->variable == other->variable && one->high - one->low == other->high - other->low &&
            one->low - one->start == other->low - other->start;
@@ -37,17 +25,14 @@ static bool covers(const shortcut *way, const event *access) {
 
 static void find_field(shortcut *way, namer *names, const event *access, bool has_sites) {
     const variable_details *details = details_of(names, way->place.variable);
-    touched_members touched; /* not zeroed whole, which would take longer than all the rest */
-    touched.count = touched.key = 0;
-    touched.same = (address_comb){way->place.low, way->place.high};
-    if (details->layout) {
-        find_members(details->layout, way->place.start + details->header_bytes, access->address,
-                     access->size, &touched);
-    }
+    touched_members touched;
+    find_touched(names, &way->place, access->address, access->size, &touched);
     if (!has_sites || details->layout) {
         name_sites(way, names, access, &touched);
     }
-    follow_field(way, touched.same, access->address);
+    way->phase = phase_test_for(&touched.same, access->address);
+    way->field = touched.same;
+    way->low = touched.same.low;
     way->key = access->words[1];
     way->plain_span = access->kind <= EVENT_WRITE ? way->field.high - way->low : 0;
 }

@@ -11,9 +11,7 @@ typedef struct {
     /* All that a plain read or write needs. For any other the span is 0. */
     uint64_t key;
     uint64_t low, plain_span;
-    /* In an array of structs, an offset from `low` is in the field if its product with the first is
-     * at most the second: Lemire's remainder without division. Elsewhere both are 0. */
-    uint64_t reciprocal, last_phase;
+    phase_test phase;
     const uint64_t *version_at;
     uint64_t version;
     cs_ref plain_ref; /* with the place's shift for its address */
@@ -41,7 +39,7 @@ CS_INLINE shortcut *shortcut_by_phase(shortcut_table *table, const event *access
 CS_INLINE bool leads_to(const shortcut *way, const event *access, uint64_t span) {
     uint64_t offset = access->address - way->low;
     return way->key == access->words[1] && offset < span && *way->version_at == way->version &&
-           (CS_LIKELY(!way->reciprocal) || offset * way->reciprocal <= way->last_phase);
+           is_in_phase(way->phase, offset);
 }
 
 /* For a plain read or write; NULL if there is none yet. */
@@ -50,7 +48,7 @@ CS_INLINE const shortcut *find_shortcut(shortcut_table *table, const event *acce
     if (CS_LIKELY(leads_to(way, access, way->plain_span))) {
         return way;
     }
-    way = way->reciprocal ? shortcut_by_phase(table, access, way->field.period) : NULL;
+    way = way->phase.reciprocal ? shortcut_by_phase(table, access, way->field.period) : NULL;
     return way && leads_to(way, access, way->plain_span) ? way : NULL;
 }
 

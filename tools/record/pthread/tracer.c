@@ -79,10 +79,6 @@ const char *tracer_deadlock(const tracer *trace) {
     return cs_text_string(&trace->deadlock);
 }
 
-static bool is_in_function(const source_place *place, const void *name) {
-    return is_function_named(place->function, name);
-}
-
 /* The function may have been inlined, so it is known by its code and not by its calls. */
 static bool is_wanted_code(tracer *trace, unsigned thread, uint32_t pc) {
     if (!trace->filter.only_in || trace->threads[thread].wanted_from != SIZE_MAX) {

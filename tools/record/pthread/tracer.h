@@ -1,16 +1,10 @@
 /* Turns the runtime's events into the blocks of a recorded trace. */
 #pragma once
 
-#include "record/pthread/program.h"
+#include "record/names/program.h"
 #include "record/request.h"
 
 typedef struct tracer tracer;
-
-typedef struct {
-    const char *only_in; /* or NULL */
-    bool parallel_only;
-    uint64_t limit;
-} trace_filter;
 
 /* NULL when memory runs out. */
 tracer *tracer_new(const program *built, const channel *shared, trace_filter filter,

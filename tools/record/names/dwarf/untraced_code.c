@@ -1,6 +1,6 @@
 /* Looks in a built program for whatever its recording would get wrong in silence. */
 #define _GNU_SOURCE
-#include "record/pthread/dwarf/tables.h"
+#include "record/names/dwarf/tables.h"
 #include "record/pthread/instruction_counts.h"
 
 static const struct {
@@ -162,7 +162,7 @@ void program_audit(const program *built, cs_symbols *symbols) {
                     "recorded, as for `%s`; --compiler gcc records them",
                     built->too_wide);
     }
-    if (built->code.count == 0) {
+    if (!program_has_lines(built)) {
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "the program has no debug information, so little has a name");
     }

@@ -25,6 +25,19 @@ typedef struct {
     uint64_t low, high, period, run;
 } address_comb;
 
+/* An offset from a comb's `low` is in a run if its product with the first is at most the second:
+ * Lemire's remainder without division. With no period, both are 0. */
+typedef struct {
+    uint64_t reciprocal, last_phase;
+} phase_test;
+
+/* A comb that is too long for the test is first cut down to `address`. */
+phase_test phase_test_for(address_comb *comb, uint64_t address);
+
+CS_INLINE bool is_in_phase(phase_test test, uint64_t offset) {
+    return CS_LIKELY(!test.reciprocal) || offset * test.reciprocal <= test.last_phase;
+}
+
 enum { MOST_TOUCHED = 32 };
 
 typedef struct {

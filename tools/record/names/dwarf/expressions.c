@@ -1,5 +1,5 @@
 /* The types of expressions such as `s->rows[]`, and so of the blocks that they hold. */
-#include "record/pthread/dwarf/types.h"
+#include "record/names/dwarf/types.h"
 
 /* A DIE that has the expression's type, less the dimensions that indices have taken. */
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "record/pthread/program.h"
+#include "record/names/program.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -53,6 +53,6 @@ uint64_t size_of_type_of(Dwarf_Die *die); /* 0 if it varies */
 enum { DEEPEST_INLINING = 64 };
 size_t scopes_at(const program *built, uint32_t pc, Dwarf_Die *scopes);
 
-/* Calls `visit` for each entry of the symbol table. */
+/* Calls `visit` for each entry of the symbol table, or of the loader's if the file is stripped. */
 typedef void symbol_visitor(void *context, const char *name, const GElf_Sym *symbol);
 void visit_symbols(Elf *elf, symbol_visitor *visit, void *context);

@@ -1,5 +1,5 @@
 /* Lists the members of a struct, down to those that have no parts of the user's own. */
-#include "record/pthread/dwarf/types.h"
+#include "record/names/dwarf/types.h"
 
 enum { MOST_MEMBERS = 4096 };
 

@@ -1,5 +1,5 @@
 /* Stands in for the rest of this folder where libdw is missing. */
-#include "record/pthread/program.h"
+#include "record/names/program.h"
 
 struct program {
     char nothing;
@@ -31,6 +31,21 @@ bool program_place(const program *built, uint32_t pc, place_test *wanted, const 
     (void)built, (void)pc, (void)wanted, (void)context;
     *place = (source_place){"", ""};
     return false;
+}
+
+bool program_has_lines(const program *built) {
+    (void)built;
+    return false;
+}
+
+address_range program_span(const program *built) {
+    (void)built;
+    return (address_range){0};
+}
+
+address_range program_gap(const program *built, uint64_t address) {
+    (void)built, (void)address;
+    return (address_range){0, UINT64_MAX};
 }
 
 bool program_has_function(const program *built, const char *name) {

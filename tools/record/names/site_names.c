@@ -1,4 +1,4 @@
-#include "record/pthread/site_names.h"
+#include "record/names/site_names.h"
 
 #include "trace/ref.h"
 
@@ -35,7 +35,7 @@ void namer_free(namer *names) {
     heap_namer_free(&names->heap);
 }
 
-static uint64_t *slot_for(namer *names, cs_map *map, uint64_t key) {
+uint64_t *slot_for(namer *names, cs_map *map, uint64_t key) {
     static uint64_t spare = 1;
     uint64_t *slot = cs_map_insert(map, key);
     names->symbols->failed |= !slot;
@@ -47,6 +47,10 @@ bool is_users(const source_place *place, const void *context) {
     return *place->path && !is_system_path(place->path);
 }
 
+bool is_in_function(const source_place *place, const void *name) {
+    return is_function_named(place->function, name);
+}
+
 /* A file goes by its own name, unless another has taken that. */
 const char *name_file(namer *names, const source_place *place) {
     const char *path = place->path;
@@ -55,15 +59,18 @@ const char *name_file(namer *names, const source_place *place) {
     uint64_t own = cs_hash_bytes(path, strlen(path));
     *owner = *owner ? *owner : own;
     name = *owner == own ? name : path;
-    if (is_users(place, NULL)) {
+    bool can_be_found = *path == '/' || place->folder;
+    if (can_be_found && is_users(place, NULL) &&
+        (*slot_for(names, &names->files, cs_hash(own)))++ == 0) {
         cs_add_source_text(names->symbols, name, full_path_of(place).text);
     }
     return name;
 }
 
 static const item_layout *layout_of(namer *names, uint64_t structure) {
-    item_layout **slot = cs_map_find(&names->layouts, structure);
-    if (!slot && structure && (slot = cs_map_insert(&names->layouts, structure))) {
+    uint64_t key = cs_hash_on(cs_hash((uintptr_t)names->built), structure);
+    item_layout **slot = cs_map_find(&names->layouts, key);
+    if (!slot && structure && (slot = cs_map_insert(&names->layouts, key))) {
         *slot = calloc(1, sizeof **slot);
         if (*slot && !program_layout(names->built, structure, *slot)) {
             free_layout(*slot);
@@ -76,6 +83,16 @@ static const item_layout *layout_of(namer *names, uint64_t structure) {
 const variable_details *details_of(const namer *names, uint32_t variable) {
     static const variable_details none;
     return variable < names->details.count ? &names->details.items[variable] : &none;
+}
+
+void find_touched(const namer *names, const extent *place, uint64_t address, unsigned size,
+                  touched_members *touched) {
+    const variable_details *details = details_of(names, place->variable);
+    touched->count = touched->key = 0;
+    touched->same = (address_comb){place->low, place->high};
+    if (details->layout) {
+        find_members(details->layout, place->start + details->header_bytes, address, size, touched);
+    }
 }
 
 static bool is_same_variable(const cs_variable *old, const cs_variable *fresh) {
@@ -108,7 +125,7 @@ uint32_t name_shaped(namer *names, cs_variable variable, const data_shape *shape
     return index;
 }
 
-static uint32_t add_once(namer *names, cs_variable variable) {
+uint32_t name_plain(namer *names, cs_variable variable) {
     return name_shaped(names, variable, &(data_shape){0});
 }
 
@@ -127,8 +144,20 @@ uint32_t name_object(namer *names, const data_object *object, const char *storag
 
 uint32_t name_other(namer *names, const char *name, const char *storage) {
     uint64_t *slot = slot_for(names, &names->variables, (uintptr_t)name);
-    *slot = *slot ? *slot : 1 + add_once(names, (cs_variable){name, storage, ""});
+    *slot = *slot ? *slot : 1 + name_plain(names, (cs_variable){name, storage, ""});
     return (uint32_t)*slot - 1;
+}
+
+uint32_t name_part(namer *names, const char *part, const char *path, const char *storage) {
+    cs_string name = cs_string_of("(%s of %s)", part, cs_base_name(path));
+    uint64_t *slot =
+        slot_for(names, &names->variables, cs_hash_bytes(name.text, strlen(name.text)));
+    *slot = *slot ? *slot : 1 + name_plain(names, (cs_variable){name.text, storage, ""});
+    return (uint32_t)*slot - 1;
+}
+
+uint32_t name_synchronisation(namer *names) {
+    return name_other(names, "(synchronisation)", "other");
 }
 
 uint32_t name_frame(namer *names, uint32_t entry_pc) {
@@ -136,7 +165,7 @@ uint32_t name_frame(namer *names, uint32_t entry_pc) {
     if (!*slot) {
         const char *function = program_function(names->built, entry_pc);
         cs_string name = cs_string_of("(frame of %s)", function ? function : "an unnamed function");
-        *slot = 1 + add_once(names, (cs_variable){name.text, "stack", ""});
+        *slot = 1 + name_plain(names, (cs_variable){name.text, "stack", ""});
     }
     return (uint32_t)*slot - 1;
 }
@@ -149,7 +178,7 @@ cs_site place_of(namer *names, uint32_t pc) {
 
 uint32_t name_marked(namer *names, const char *name, uint64_t bytes, uint32_t pc) {
     cs_site place = place_of(names, pc);
-    return add_once(names, (cs_variable){name, "marked", place.file, place.line, bytes});
+    return name_plain(names, (cs_variable){name, "marked", place.file, place.line, bytes});
 }
 
 void count_block(namer *names, uint32_t variable, uint32_t traits) {
@@ -196,26 +225,26 @@ void count_place(namer *names, cs_instance place, uint64_t shift) {
     }
 }
 
+uint32_t add_site(namer *names, cs_site place, uint32_t variable, const touched_members *touched) {
+    cs_string name;
+    place.variable = variable;
+    if (touched && touched->count && !names->symbols->failed) {
+        place.field = field_of(touched, names->symbols->variables[variable].bytes, &name);
+    }
+    return cs_add_site(names->symbols, place);
+}
+
 uint32_t name_site(namer *names, uint32_t pc, uint32_t variable, const touched_members *touched,
                    unsigned kind, unsigned size) {
     /* A size is at most 16, and a variable's index below 2^22. */
     uint64_t key = (uint64_t)pc << 32 | variable << 10 | size << 4 | kind;
-    bool has_field = touched && touched->count && !names->symbols->failed;
+    bool has_field = touched && touched->count;
     uint64_t *slot =
         slot_for(names, &names->sites, has_field ? cs_hash_on(touched->key, key) : key);
-    if (!*slot) {
-        cs_string name;
-        cs_site site = place_of(names, pc);
-        site.variable = variable;
-        if (has_field) {
-            site.field = field_of(touched, names->symbols->variables[variable].bytes, &name);
-        }
-        *slot = 1 + cs_add_site(names->symbols, site);
-    }
+    *slot = *slot ? *slot : 1 + add_site(names, place_of(names, pc), variable, touched);
     return (uint32_t)*slot - 1;
 }
 
 uint32_t name_sync_site(namer *names, uint32_t pc) {
-    return name_site(names, pc, name_other(names, "(synchronisation)", "other"), NULL,
-                     CACHESIM_SYNC, 0);
+    return name_site(names, pc, name_synchronisation(names), NULL, CACHESIM_SYNC, 0);
 }

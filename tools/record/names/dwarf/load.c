@@ -1,6 +1,6 @@
 /* One walk over the debug information, which lists the functions, where the variables lie, and how
  * to find the arrays that are sized at run time. */
-#include "record/pthread/dwarf/tables.h"
+#include "record/names/dwarf/tables.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -307,17 +307,26 @@ static void walk_children(walk at, Dwarf_Die *parent, int depth) {
     }
 }
 
-void visit_symbols(Elf *elf, symbol_visitor *visit, void *context) {
+static bool visit_table(Elf *elf, unsigned type, symbol_visitor *visit, void *context) {
     GElf_Shdr header;
     GElf_Sym symbol;
+    bool has_table = false;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        Elf_Data *data = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB
+        Elf_Data *data = gelf_getshdr(section, &header) && header.sh_type == type
                              ? elf_getdata(section, NULL)
                              : NULL;
         for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
             const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
             visit(context, name ? name : "", &symbol);
         }
+        has_table |= data != NULL;
+    }
+    return has_table;
+}
+
+void visit_symbols(Elf *elf, symbol_visitor *visit, void *context) {
+    if (!visit_table(elf, SHT_SYMTAB, visit, context)) {
+        visit_table(elf, SHT_DYNSYM, visit, context);
     }
 }
 

@@ -1,5 +1,5 @@
 /* From a pc to the source, and from an address to a variable. */
-#include "record/pthread/dwarf/tables.h"
+#include "record/names/dwarf/tables.h"
 
 static code_range *code_at(const program *built, uint32_t pc) {
     size_t count = pc ? CS_COUNT_UNTIL(built->code, pc - 1) : 0;
@@ -75,6 +75,22 @@ bool program_place(const program *built, uint32_t pc, place_test *wanted, const 
     return false;
 }
 
+bool program_has_lines(const program *built) {
+    return built->code.count > 0;
+}
+
+address_range program_span(const program *built) {
+    address_range span = {UINT64_MAX, 0};
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(built->elf, i, &header); i++) {
+        if (header.p_type == PT_LOAD) {
+            span.low = cs_min(span.low, header.p_vaddr);
+            span.high = cs_max(span.high, header.p_vaddr + header.p_memsz);
+        }
+    }
+    return span;
+}
+
 bool program_has_function(const program *built, const char *name) {
     for (size_t i = 0; i < built->function_names.count; i++) {
         if (is_function_named(built->function_names.items[i], name)) {
@@ -98,6 +114,13 @@ static found_object find_in(const object_table *table, uint64_t place, uint64_t 
 
 found_object program_global(const program *built, uint64_t address) {
     return find_in(&built->globals, address, 0);
+}
+
+address_range program_gap(const program *built, uint64_t address) {
+    size_t count = CS_COUNT_UNTIL(built->globals, address);
+    const placed_object *all = built->globals.items;
+    return (address_range){count ? all[count - 1].start + all[count - 1].object.bytes : 0,
+                           count < built->globals.count ? all[count].start : UINT64_MAX};
 }
 
 found_object program_thread_local(const program *built, uint64_t address, uint64_t anchor) {

@@ -1,7 +1,7 @@
 /* Which variable a heap block belongs to, from the calls that led to its allocation. */
 #pragma once
 
-#include "record/pthread/site_names.h"
+#include "record/names/site_names.h"
 
 enum { MOST_CALLS = 24 };
 

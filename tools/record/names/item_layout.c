@@ -1,4 +1,4 @@
-#include "record/pthread/item_layout.h"
+#include "record/names/item_layout.h"
 
 #include <stdlib.h>
 
@@ -11,6 +11,17 @@ typedef struct {
 void item_layout_free(item_layout *layout) {
     free(layout->members.items);
     cs_words_free(&layout->strings);
+}
+
+phase_test phase_test_for(address_comb *comb, uint64_t address) {
+    uint64_t product;
+    /* The remainder is exact only while this fits. */
+    if (comb->period &&
+        __builtin_mul_overflow(comb->high - comb->low + 2 * comb->period, comb->period, &product)) {
+        *comb = (address_comb){address, address + 1};
+    }
+    uint64_t reciprocal = comb->period ? UINT64_MAX / comb->period + 1 : 0;
+    return (phase_test){reciprocal, comb->period ? comb->run * reciprocal - 1 : 0};
 }
 
 static element element_of(const item_member *array) {

@@ -1,4 +1,4 @@
-#include "record/pthread/block_names.h"
+#include "record/names/block_names.h"
 
 #define ASK_THE_CALLER UINT64_MAX
 
@@ -93,7 +93,7 @@ static uint64_t key_with(uint64_t key, const allocation *made, size_t index) {
 }
 
 uint32_t name_block(namer *names, const allocation *made) {
-    uint64_t key = 0;
+    uint64_t key = (uintptr_t)names->built;
     for (size_t i = 0; i <= made->call_count; i++) {
         key = key_with(key, made, i);
         const uint64_t *known = cs_map_find(&names->calls, key);
@@ -106,7 +106,7 @@ uint32_t name_block(namer *names, const allocation *made) {
     }
     uint32_t variable;
     size_t count = search_calls(names, made, &variable);
-    key = 0;
+    key = (uintptr_t)names->built;
     for (size_t i = 0; i < count; i++) {
         key = key_with(key, made, i);
         uint64_t *slot = cs_map_insert(&names->calls, key);

@@ -2,7 +2,7 @@
  * of that DIE: a variable, a member, a pointer or a template's parameter. */
 #pragma once
 
-#include "record/pthread/dwarf/tables.h"
+#include "record/names/dwarf/tables.h"
 
 enum { DEEPEST_TYPE = 32 };
 

@@ -1,5 +1,5 @@
 /* The names, sizes and alignments of types. */
-#include "record/pthread/dwarf/types.h"
+#include "record/names/dwarf/types.h"
 
 #if defined(__x86_64__)
 enum { ARRAY_ALIGNMENT = 16 }; /* the ABI's, for an array of at least that size */

@@ -2,8 +2,8 @@
  * libdw it knows nothing. A `pc` is a return address. Strings last until the program is closed. */
 #pragma once
 
+#include "record/names/item_layout.h"
 #include "record/pthread/events.h"
-#include "record/pthread/item_layout.h"
 
 typedef struct program program;
 
@@ -48,8 +48,18 @@ typedef struct {
     uint32_t entry_pc;
 } frame_base;
 
+typedef struct {
+    uint64_t low, high;
+} address_range;
+
 program *program_open(const char *path, cs_error *error);
 void program_close(program *built);
+
+/* The addresses that it is loaded into. */
+address_range program_span(const program *built);
+
+/* Whether the file itself has debug information. */
+bool program_has_lines(const program *built);
 
 /* Notes what a recording of it will miss. */
 void program_audit(const program *built, cs_symbols *symbols);
@@ -77,6 +87,7 @@ bool program_has_function(const program *built, const char *name);
 const char *program_function(const program *built, uint32_t pc); /* not an inlined one */
 
 found_object program_global(const program *built, uint64_t address);
+address_range program_gap(const program *built, uint64_t address); /* between two globals */
 found_object program_thread_local(const program *built, uint64_t address, uint64_t anchor);
 found_object program_local(const program *built, const frame_base *frame, uint32_t pc,
                            uint64_t address);
