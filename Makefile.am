@@ -61,7 +61,8 @@ libengine_la_SOURCES = $(machine_sources) \
 	sim/trace/recorded/cuda_launches.c sim/trace/recorded/reader.c \
 	sim/trace/recorded/reference_encoding.c sim/trace/recorded/symbols.c \
 	sim/trace/recorded/stretch_reader.c sim/trace/recorded/stretch_writer.c \
-	sim/trace/recorded/stretches.c sim/trace/recorded/warp_encoding.c sim/trace/spool.c sim/trace/statistics.c \
+	sim/trace/recorded/stretches.c sim/trace/recorded/fetch_filter.c \
+	sim/trace/recorded/warp_encoding.c sim/trace/spool.c sim/trace/statistics.c \
 	sim/trace/warmup_and_limit.c
 nodist_libengine_la_SOURCES = builtin_files.c policy_table.c prefetcher_table.c
 libengine_la_LIBADD = $(YAML_LIBS) $(ZLIB_LIBS) $(CODEC_LIBS) -lm

@@ -11,6 +11,10 @@ cs_output *cs_output_open(const char *path, cs_error *error);
 
 bool cs_output_write(cs_output *output, const void *bytes, size_t length, cs_error *error);
 
+/* From here on, a compressed file is to be as small as it can, or as quick. */
+bool cs_output_squeeze(cs_output *output, cs_error *error);
+bool cs_output_hurry(cs_output *output, cs_error *error);
+
 /* Writes a text, and then holds no descriptor for the draft, so that thousands can wait. A forked
  * process may do this for its parent, unless the file is compressed. */
 bool cs_output_fill(cs_output *output, const cs_text *text, cs_error *error);

@@ -156,6 +156,32 @@ bool cs_simulation_feed(cs_simulation *simulation, cs_batch batch, cs_error *err
     return true;
 }
 
+cs_fetch_sets cs_simulation_fetch_sets(const cs_simulation *simulation) {
+    const cs_run_options *options = &simulation->options;
+    bool follows_bytes =
+        simulation->contention ||
+        (simulation->classifier && cs_machine_config(simulation->machine)->cores != 1);
+    return simulation->pass < CS_TRYING_ONE_CORE || simulation->opt_pass || follows_bytes ||
+                   options->window.warmup || options->window.limit
+               ? (cs_fetch_sets){0}
+               : cs_machine_fetch_sets(simulation->machine);
+}
+
+bool cs_simulation_add_fetches(cs_simulation *simulation, const cs_fetch_filter *filter,
+                               cs_error *error) {
+    cs_site_table *sites = simulation->attribution ? &simulation->attribution->sites : NULL;
+    for (uint32_t thread = 0; thread < CS_MAX_RECORDED_THREADS; thread++) {
+        cs_machine_count_fetch_hits(simulation->machine, thread, filter->by_thread[thread]);
+    }
+    for (uint32_t site = 0; sites && site < filter->by_site.count; site++) {
+        if (!cs_make_room_for_site(sites, site)) {
+            return CS_OUT_OF_MEMORY(error);
+        }
+        sites->items[site].references[CACHESIM_FETCH] += filter->by_site.items[site];
+    }
+    return true;
+}
+
 bool cs_simulation_end_pass(cs_simulation *simulation, cs_error *error) {
     assert(simulation->pass != CS_FINISHED);
     if (simulation->pass == CS_COUNTING_CORES && simulation->cores > CS_MAX_CORES) {

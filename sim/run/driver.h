@@ -22,6 +22,7 @@
 #include "observe/timeline.h"
 #include "observe/value_check.h"
 #include "run/opt_pass.h"
+#include "trace/recorded/fetch_filter.h"
 #include "trace/warmup_and_limit.h"
 
 typedef struct {
@@ -77,6 +78,11 @@ bool cs_simulation_start(cs_simulation *simulation, const cs_config *config,
 bool cs_simulation_wants_more(const cs_simulation *simulation);
 
 bool cs_simulation_feed(cs_simulation *simulation, cs_batch batch, cs_error *error);
+
+/* The sets for which a reader may leave out fetches in this pass, and what it then left out. */
+cs_fetch_sets cs_simulation_fetch_sets(const cs_simulation *simulation);
+bool cs_simulation_add_fetches(cs_simulation *simulation, const cs_fetch_filter *filter,
+                               cs_error *error);
 
 /* Ends a warm-up that the window knows nothing of. */
 void cs_simulation_reset_counts(cs_simulation *simulation);

@@ -16,6 +16,19 @@ static bool feed_in_order(cs_simulation *simulation, cs_stream *stream, cs_progr
     return true;
 }
 
+static bool feed_filtered(cs_simulation *simulation, cs_stream *stream, cs_progress progress,
+                          cs_error *error) {
+    cs_fetch_sets sets = cs_simulation_fetch_sets(simulation);
+    if (!sets.count || !cs_stream_has_stretches(stream)) {
+        return feed_in_order(simulation, stream, progress, error);
+    }
+    const cs_fetch_filter *filter =
+        cs_stream_filter_fetches(stream, sets.line_shift, sets.count, error);
+    return filter && feed_in_order(simulation, stream, progress, error) &&
+           (!cs_simulation_wants_more(simulation) ||
+            cs_simulation_add_fetches(simulation, filter, error));
+}
+
 typedef struct {
     bool has_ended, awaits_bus;
     cs_ref record; /* that does */
@@ -87,10 +100,10 @@ bool cs_run_stream(cs_simulation *simulation, const cs_config *config,
         config->cores < cs_stream_file_count(stream)) {
         return CS_FAIL(error, "opt with --interleave timed needs a core for each file");
     }
+    if (!options->timed && !cs_stream_peek(stream, error)) {
+        return false;
+    }
     if ((!config->cores || options->findings) && !options->timed) {
-        if (!cs_stream_peek(stream, error)) {
-            return false;
-        }
         const cs_format *format = cs_stream_info(stream, 0)->format;
         own.has_one_thread = cs_stream_file_count(stream) == 1 && format && !format->has_threads;
         own.may_try_one_core = cs_stream_can_rewind(stream);
@@ -99,7 +112,7 @@ bool cs_run_stream(cs_simulation *simulation, const cs_config *config,
     while (ok && simulation->pass != CS_FINISHED) {
         bool by_clock = options->timed && simulation->pass == CS_SIMULATING;
         cs_progress shown = simulation->pass > CS_LOOKING_AHEAD ? progress : (cs_progress){0};
-        ok = (by_clock ? feed_by_clock : feed_in_order)(simulation, stream, shown, error) &&
+        ok = (by_clock ? feed_by_clock : feed_filtered)(simulation, stream, shown, error) &&
              cs_simulation_end_pass(simulation, error) &&
              (simulation->pass == CS_FINISHED ? cs_stream_finish : cs_stream_rewind)(stream, error);
     }

@@ -14,6 +14,7 @@ typedef struct {
 struct cs_stream {
     cs_stream_options options;
     cs_inputs *inputs;
+    cs_fetch_filter *fetch_filter;
     size_t count;
     size_t turn; /* the file to read next */
     size_t ended;
@@ -58,6 +59,7 @@ void cs_stream_close(cs_stream *stream) {
         cs_symbols_free(&stream->files[i].symbols);
     }
     cs_inputs_free(stream->inputs);
+    cs_fetch_filter_free(stream->fetch_filter);
     free(stream);
 }
 
@@ -71,7 +73,23 @@ bool cs_stream_rewind(cs_stream *stream, cs_error *error) {
             return false;
         }
     }
+    cs_fetch_filter_free(stream->fetch_filter);
+    stream->fetch_filter = NULL;
     return true;
+}
+
+bool cs_stream_has_stretches(const cs_stream *stream) {
+    return stream->count == 1 && !stream->options.per_core && stream->files->info.has_fetches &&
+           cs_stream_can_rewind(stream);
+}
+
+const cs_fetch_filter *cs_stream_filter_fetches(cs_stream *stream, unsigned line_shift,
+                                                uint32_t sets, cs_error *error) {
+    if (cs_stream_rewind(stream, error) &&
+        !(stream->fetch_filter = cs_fetch_filter_new(line_shift, sets))) {
+        CS_OUT_OF_MEMORY(error);
+    }
+    return stream->fetch_filter;
 }
 
 /* An idle core may have an empty file, so long as some core has work. */
@@ -95,6 +113,7 @@ static bool open_reader(cs_stream *stream, trace_file *file, cs_error *error) {
         .core = (uint32_t)(file - stream->files),
         .thread_limit = stream->options.thread_limit,
         .symbols = &file->symbols,
+        .fetch_filter = stream->fetch_filter,
         .input = file->input,
     };
     if (!file->reader) {

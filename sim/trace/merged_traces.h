@@ -39,6 +39,14 @@ bool cs_stream_can_rewind(const cs_stream *stream);
 /* Reads far enough to know the first file's format, and hands nothing out. */
 bool cs_stream_peek(cs_stream *stream, cs_error *error);
 
+/* After a peek: whether the next function applies. */
+bool cs_stream_has_stretches(const cs_stream *stream);
+
+/* Starts again, and leaves fetches out until the next rewind: see fetch_filter.h. NULL on failure.
+ */
+const cs_fetch_filter *cs_stream_filter_fetches(cs_stream *stream, unsigned line_shift,
+                                                uint32_t sets, cs_error *error);
+
 size_t cs_stream_file_count(const cs_stream *stream);
 const cs_trace_info *cs_stream_info(const cs_stream *stream, size_t file);
 

@@ -56,7 +56,7 @@ bool cs_read_ahead_next(cs_read_ahead *ahead, size_t *slot) {
     }
     *slot = ahead->consumed % ahead->slots;
     while (!ahead->ready[*slot] && !(ahead->ended && ahead->claimed == ahead->consumed)) {
-        if (can_produce(ahead)) {
+        if (can_produce(ahead) && !(ahead->has_thread && ahead->stays_put)) {
             produce(ahead, 0);
         } else {
             pthread_cond_wait(&ahead->changed, &ahead->lock);

@@ -25,6 +25,7 @@ typedef struct {
     size_t claimed, consumed;
     bool ready[CS_PIPELINE_SLOTS];
     bool loading, ended, lent, wants_thread, has_thread;
+    bool stays_put; /* set it if loading has much state, which should stay in one core's cache */
 } cs_read_ahead;
 
 /* Unless `threaded`, it uses slot 0 and the caller's thread alone. */

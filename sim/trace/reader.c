@@ -162,6 +162,11 @@ static bool load_recorded(cs_reader *reader, chunk *piece) {
     cs_record_buffer buffer = {piece->refs, piece->sites, 0, RECORDED_PER_CHUNK};
     bool ok = cs_recording_read(reader->recording, &buffer, &piece->fault);
     piece->count = buffer.count;
+    if (!reader->has_loaded) {
+        reader->info.has_fetches = cs_recording_has_stretches(reader->recording);
+        reader->ahead.stays_put = reader->info.has_fetches;
+        reader->has_loaded = true;
+    }
     if (!check_threads(reader, piece, piece->refs + buffer.count)) {
         piece->count = 0;
         while (!thread_fault(&reader->options, piece->refs[piece->count].thread)) {
@@ -236,7 +241,8 @@ static bool start(cs_reader *reader, int fd, cs_error *error) {
         reader->info.format = &cs_recorded_format;
         reader->info.has_sizes = true;
         reader->info.symbols = reader->options.symbols;
-        reader->recording = cs_recording_open(source, reader->options.symbols, error);
+        reader->recording =
+            cs_recording_open(source, reader->options.symbols, reader->options.fetch_filter, error);
         if (!reader->recording) {
             return false;
         }

@@ -11,9 +11,10 @@ typedef struct {
     bool threaded;
     bool one_core; /* the file is all `core`'s, so it may name only that core, or 0 */
     uint32_t core;
-    uint32_t thread_limit; /* if not 0, threads must be below it */
-    cs_symbols *symbols;   /* for a recorded trace to fill */
-    cs_input *input;       /* if not NULL, it is read in place of the descriptor */
+    uint32_t thread_limit;         /* if not 0, threads must be below it */
+    cs_symbols *symbols;           /* for a recorded trace to fill */
+    cs_fetch_filter *fetch_filter; /* or NULL */
+    cs_input *input;               /* if not NULL, it is read in place of the descriptor */
 } cs_reader_options;
 
 typedef struct {
@@ -24,7 +25,8 @@ typedef struct {
     unsigned radix;
     cs_columns columns; /* of the formats csv and columns */
     cs_cautions cautions;
-    bool has_sizes; /* as far as its start shows */
+    bool has_fetches; /* it is a recording of every instruction */
+    bool has_sizes;   /* as far as its start shows */
     cs_string title;
     cs_string ignored_columns;
     const cs_symbols *symbols; /* of a recorded trace, else NULL; whole only at its end */

@@ -267,6 +267,40 @@ void cs_allow_shortcuts(cs_machine *machine) {
     fast->is_alone_so_far = config->cores == 0 && fast->allowed & CS_ALONE_SO_FAR;
 }
 
+static bool reads_silently(const cs_protocol *protocol) {
+    for (unsigned state = CS_INVALID + 1; state < protocol->state_count; state++) {
+        if (!protocol->states[state].on[CS_ON_READ].silent) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Nothing but its own fetches may touch the cache, and the first hit on a line must be as idle as
+ * the second. */
+cs_fetch_sets cs_machine_fetch_sets(const cs_machine *machine) {
+    enum { SHORTEST_LINE = 32, MOST_SETS = 1 << 12 };
+    const cs_config *config = &machine->config;
+    const cs_filter *filter = &machine->cores[0]->fast.filters[CACHESIM_FETCH];
+    const cs_cache_config *cache = filter->level ? filter->level->config : NULL;
+    bool is_idle = !machine->observer_count && !machine->time && !config->vm.present &&
+                   machine->fast.allowed & CS_FILTER;
+    for (unsigned index = 0; cache && index < config->cache_count; index++) {
+        is_idle &= config->caches[index].inclusion != CS_INCLUSIVE;
+    }
+    if (is_idle && !cache) {
+        return (cs_fetch_sets){63, 1};
+    }
+    is_idle = is_idle && filter->offset_mask && cache->holds == CS_HOLDS_INSTRUCTIONS &&
+              cache->line >= SHORTEST_LINE && cache->sets <= MOST_SETS &&
+              (cache->policy == &cs_lru_policy || !cache->policy->hit) &&
+              config->conventions.straddle != CS_STRADDLE_FIRST &&
+              !config->coherence.flush_at_sync && !config->coherence.uncached_count &&
+              (!cs_is_coherent(config) || reads_silently(&config->protocol));
+    return is_idle ? (cs_fetch_sets){filter->line_shift, (uint32_t)cache->sets}
+                   : (cs_fetch_sets){0};
+}
+
 /* A reader that the shortcuts have no stand-in for, or one that looks at the machine itself, must
  * be kept up with it. */
 static void pace_log(cs_machine *machine, bool batches) {

@@ -48,6 +48,13 @@ void cs_set_up_filters(cs_core *core, bool open) {
     }
 }
 
+void cs_machine_count_fetch_hits(cs_machine *machine, uint32_t thread, uint64_t count) {
+    cs_core *core = count ? cs_core_of(machine, &(cs_ref){.thread = thread}) : NULL;
+    if (core) {
+        core->fast.filters[CACHESIM_FETCH].tally += count;
+    }
+}
+
 void cs_fast_settle(cs_core *core) {
     cs_batch_drain(core);
     for (unsigned kind = 0; kind < CS_REFERENCE_KINDS; kind++) {

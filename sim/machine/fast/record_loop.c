@@ -1,6 +1,7 @@
 /* The loop over a batch of records. Each tries the hit filter, then a search of its set, then the
  * queue of misses or a replay, and last the general path. */
 #include "machine/fast/fast.h"
+#include "machine/traffic.h"
 
 /* The compiler makes a loop for each combination that is used. */
 typedef struct {
@@ -41,6 +42,28 @@ CS_INLINE bool take_hit(cs_filter *filter, const cs_ref *ref, uint32_t *slot) {
         return true;
     }
     return false;
+}
+
+/* One instruction in twenty lies across two lines. If this is false, the first may have been
+ * promoted, as the general path will do again. */
+static bool take_two_hits(cs_filter *filter, const cs_ref *ref) {
+    cs_level *level = filter->level;
+    unsigned straddle = level->machine->config.conventions.straddle;
+    uint64_t first = ref->address >> filter->line_shift;
+    uint32_t slot;
+    if (cs_last_byte(ref->address, ref->size) >> filter->line_shift != first + 1 ||
+        straddle == CS_STRADDLE_FIRST) {
+        return false;
+    }
+    for (uint64_t line = first; line <= first + 1; line++) {
+        if (filter->recent[2 * (line & filter->set_mask)] != line + 1 &&
+            !search_set(level, ref, line, &slot)) {
+            return false;
+        }
+    }
+    filter->tally++;
+    cs_count_accesses(level, ref->kind, straddle != CS_STRADDLE_ONCE, true);
+    return true;
 }
 
 CS_INLINE void log_hit(cs_log *log, cs_level *level, uint64_t line, cs_batch batch,
@@ -94,7 +117,9 @@ CS_INLINE void feed(cs_machine *machine, cs_batch batch, loop traits) {
         uint64_t line = ref->address >> filter->line_shift;
         uint32_t slot;
         bool is_open = is_in_one_line(filter, ref) && filter->offset_mask;
-        if (CS_LIKELY(take_hit(filter, ref, &slot))) {
+        if (CS_LIKELY(take_hit(filter, ref, &slot)) ||
+            (!traits.has_shadows && !traits.logs && !is_open && filter->offset_mask &&
+             take_two_hits(filter, ref))) {
             if (traits.has_shadows && filter->level) {
                 cs_shadow_use(filter->level->fast.shadow, line, NULL);
             } else if (traits.counts_sites && filter->level) {

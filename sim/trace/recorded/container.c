@@ -87,16 +87,6 @@ bool cs_write_block(cs_output *output, uint8_t type, cs_text *payload, cs_error 
     return ok;
 }
 
-void cs_put_number(cs_text *payload, uint64_t value) {
-    uint8_t bytes[10];
-    size_t length = 0;
-    for (; value >= 0x80; value >>= 7) {
-        bytes[length++] = (uint8_t)(value | 0x80);
-    }
-    bytes[length++] = (uint8_t)value;
-    cs_text_append(payload, (const char *)bytes, length);
-}
-
 void cs_put_string(cs_text *payload, const char *string) {
     cs_text_append(payload, string ? string : "", string ? strlen(string) + 1 : 1);
 }

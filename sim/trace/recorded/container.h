@@ -41,7 +41,30 @@ bool cs_write_header(cs_output *output, cs_error *error);
 /* Writes the payload, and empties it. */
 bool cs_write_block(cs_output *output, uint8_t type, cs_text *payload, cs_error *error);
 
-void cs_put_number(cs_text *payload, uint64_t value);
+enum { CS_LONGEST_NUMBER = 10 };
+
+/* Gives its length. */
+CS_INLINE size_t cs_spell_number(char *bytes, uint64_t value) {
+    size_t length = 0;
+    for (; value >= 0x80; value >>= 7) {
+        bytes[length++] = (char)(value | 0x80);
+    }
+    bytes[length] = (char)value;
+    return length + 1;
+}
+
+static inline void cs_put_number(cs_text *payload, uint64_t value) {
+    if (CS_LIKELY(payload->length + CS_LONGEST_NUMBER < payload->capacity)) {
+        char *end = payload->bytes + payload->length;
+        size_t length = cs_spell_number(end, value);
+        payload->length += length;
+        end[length] = '\0';
+    } else {
+        char bytes[CS_LONGEST_NUMBER];
+        cs_text_append(payload, bytes, cs_spell_number(bytes, value));
+    }
+}
+
 void cs_put_string(cs_text *payload, const char *string); /* NULL is "" */
 
 CS_INLINE uint64_t cs_take_number(cs_block *block) {
@@ -58,6 +81,20 @@ CS_INLINE uint64_t cs_take_number(cs_block *block) {
     block->at = at;
     block->malformed = true;
     return 0;
+}
+
+/* The same, for numbers whose lengths cannot be predicted: it has no branch on that. */
+CS_INLINE uint64_t cs_take_noisy_number(cs_block *block) {
+    uint64_t bytes = block->end - block->at >= 8 ? cs_load_le64(block->at) : UINT64_MAX;
+    uint64_t ends = ~bytes & UINT64_C(0x8080808080808080);
+    if (CS_UNLIKELY(!ends)) {
+        return cs_take_number(block);
+    }
+    block->at += cs_lowest_bit(ends) / 8 + 1;
+    uint64_t bits = bytes & (ends ^ (ends - 1));
+    bits = (bits & UINT64_C(0x007F007F007F007F)) | (bits & UINT64_C(0x7F007F007F007F00)) >> 1;
+    bits = (bits & UINT64_C(0x00003FFF00003FFF)) | (bits & UINT64_C(0x3FFF00003FFF0000)) >> 2;
+    return (bits & 0x0FFFFFFF) | (bits & UINT64_C(0x0FFFFFFF00000000)) >> 4;
 }
 
 const char *cs_take_string(cs_block *block);

@@ -2,7 +2,6 @@
 
 #include "trace/recorded/cuda_as_references.h"
 #include "trace/recorded/stretch_reader.h"
-#include "trace/recorded/stretches.h"
 
 struct cs_recording {
     cs_source *source;
@@ -19,13 +18,14 @@ static bool fail_malformed(cs_error *error) {
     return CS_FAIL(error, "the recorded trace is corrupt: a block makes no sense");
 }
 
-cs_recording *cs_recording_open(cs_source *source, cs_symbols *symbols, cs_error *error) {
+cs_recording *cs_recording_open(cs_source *source, cs_symbols *symbols, cs_fetch_filter *filter,
+                                cs_error *error) {
     if (!cs_read_header(source, &symbols->version, error)) {
         return NULL;
     }
     cs_recording *recording = calloc(1, sizeof *recording);
     if (!recording || !(recording->predictor = cs_predictor_new()) ||
-        !(recording->stretches = cs_stretch_reader_new())) {
+        !(recording->stretches = cs_stretch_reader_new(filter))) {
         cs_recording_close(recording);
         CS_OUT_OF_MEMORY(error);
         return NULL;
@@ -63,7 +63,8 @@ static bool check_end(cs_recording *recording, cs_error *error) {
     }
     size_t sites = cs_max(cs_predictor_sites(recording->predictor), recording->lanes.reader.sites);
     sites = cs_max(sites, cs_stretch_reader_sites(recording->stretches));
-    return sites <= recording->symbols->site_count || fail_malformed(error);
+    return (sites <= recording->symbols->site_count || fail_malformed(error)) &&
+           (cs_stretch_reader_finish(recording->stretches) || CS_OUT_OF_MEMORY(error));
 }
 
 bool cs_recording_next_block(cs_recording *recording, cs_block *block, cs_error *error) {
@@ -116,6 +117,10 @@ bool cs_recording_read(cs_recording *recording, cs_record_buffer *buffer, cs_err
         }
     }
     return true;
+}
+
+bool cs_recording_has_stretches(const cs_recording *recording) {
+    return cs_stretch_reader_sites(recording->stretches) > 0;
 }
 
 bool cs_recording_skip(cs_recording *recording, cs_error *error) {

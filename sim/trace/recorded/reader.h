@@ -1,13 +1,15 @@
 /* Reads a recorded trace, as records or block by block. Its errors do not name the file. */
 #pragma once
 
-#include "trace/recorded/reference_encoding.h"
+#include "trace/recorded/fetch_filter.h"
 #include "trace/recorded/symbols.h"
 
 typedef struct cs_recording cs_recording;
 
-/* The source and the symbols stay the caller's. The symbols are whole once the end is read. */
-cs_recording *cs_recording_open(cs_source *source, cs_symbols *symbols, cs_error *error);
+/* The source, the symbols and the filter stay the caller's. The symbols are whole once the end is
+ * read. The filter may be NULL. */
+cs_recording *cs_recording_open(cs_source *source, cs_symbols *symbols, cs_fetch_filter *filter,
+                                cs_error *error);
 void cs_recording_close(cs_recording *recording);
 
 /* Makes every block of a CUDA program thread 0, for a machine that was given no cores. */
@@ -18,6 +20,9 @@ bool cs_recording_next_block(cs_recording *recording, cs_block *block, cs_error 
 
 /* Adds records to the buffer. It is left with room only at the end, or on failure. */
 bool cs_recording_read(cs_recording *recording, cs_record_buffer *buffer, cs_error *error);
+
+/* Whether any block so far was of stretches. */
+bool cs_recording_has_stretches(const cs_recording *recording);
 
 /* Passes over the remaining records, to reach the symbols. */
 bool cs_recording_skip(cs_recording *recording, cs_error *error);

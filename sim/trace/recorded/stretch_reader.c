@@ -1,12 +1,12 @@
 #include "trace/recorded/stretch_reader.h"
 
-#include "trace/recorded/stretches.h"
 #include "trace/recorded/symbols.h"
 
-enum { ROOM = CS_LONGEST_STRETCH + CS_STEP_GROUP };
+enum { ROOM = CS_LONGEST_STRETCH };
 
 struct cs_stretch_reader {
     cs_stretch_model model;
+    cs_fetch_filter *filter;
     size_t sites;
     bool in_block;
     unsigned code; /* of the correction that follows the run */
@@ -16,12 +16,13 @@ struct cs_stretch_reader {
     size_t spare_count, spare_given;
 };
 
-cs_stretch_reader *cs_stretch_reader_new(void) {
+cs_stretch_reader *cs_stretch_reader_new(cs_fetch_filter *filter) {
     cs_stretch_reader *reader = calloc(1, sizeof *reader);
-    if (reader && !cs_stretch_model_start(&reader->model)) {
+    if (!reader || !cs_stretch_model_start(&reader->model)) {
         cs_stretch_reader_free(reader);
         return NULL;
     }
+    reader->filter = filter;
     return reader;
 }
 
@@ -32,12 +33,16 @@ void cs_stretch_reader_free(cs_stretch_reader *reader) {
     }
 }
 
+bool cs_stretch_reader_finish(cs_stretch_reader *reader) {
+    return !reader->filter || cs_count_filtered_sites(reader->filter, &reader->model);
+}
+
 size_t cs_stretch_reader_sites(const cs_stretch_reader *reader) {
     return reader->sites;
 }
 
 CS_INLINE uint64_t take_difference(cs_block *block) {
-    return cs_unfold_sign(cs_take_number(block));
+    return cs_unfold_sign(cs_take_noisy_number(block));
 }
 
 CS_INLINE uint64_t take_run(cs_stretch_reader *reader, cs_block *block) {
@@ -46,11 +51,15 @@ CS_INLINE uint64_t take_run(cs_stretch_reader *reader, cs_block *block) {
     return number >> CS_CODE_BITS;
 }
 
-static uint32_t take_site(cs_stretch_reader *reader, cs_block *block) {
-    uint64_t site = reader->model.site + take_difference(block);
+static uint32_t step_to_site(cs_stretch_reader *reader, cs_block *block, uint64_t difference) {
+    uint64_t site = reader->model.site + difference;
     block->malformed |= site >= CS_MAX_SITES;
     reader->sites = cs_max(reader->sites, site % CS_MAX_SITES + 1);
     return reader->model.site = site % CS_MAX_SITES;
+}
+
+static uint32_t take_site(cs_stretch_reader *reader, cs_block *block) {
+    return step_to_site(reader, block, take_difference(block));
 }
 
 static cs_stretch *take_definition(cs_stretch_reader *reader, cs_block *block) {
@@ -63,12 +72,14 @@ static cs_stretch *take_definition(cs_stretch_reader *reader, cs_block *block) {
     for (size_t i = 0; i < count && !block->malformed; i++) {
         uint64_t head = cs_take_number(block);
         unsigned type = head & CS_CODE_MASK;
-        bool is_fetch = type == CACHESIM_FETCH || type == CS_NEXT_FETCH;
+        bool is_fetch = type >= CACHESIM_FETCH && type <= CS_NEXT_LINE;
         uint64_t base = is_fetch ? CS_NO_BASE : cs_take_number(block);
         cs_step step = {base == CS_NO_BASE ? model->fetched : 0, fetch_site,
                         (uint16_t)(head >> CS_CODE_BITS), is_fetch ? CACHESIM_FETCH : (uint8_t)type,
                         (uint8_t)base};
-        if (type != CS_NEXT_FETCH) {
+        if (type == CS_NEXT_LINE) {
+            step.site = step_to_site(reader, block, 1);
+        } else if (type != CS_NEXT_FETCH) {
             step.offset += take_difference(block);
             step.site = base < CS_FIRST_BASE ? take_site(reader, block) : 0;
         }
@@ -77,12 +88,21 @@ static cs_stretch *take_definition(cs_stretch_reader *reader, cs_block *block) {
             model->fetched = step.offset + step.size;
         }
         block->malformed |= head >> CS_CODE_BITS > CS_MAX_REF_SIZE || base > bases ||
-                            (type > CS_NEXT_FETCH && type != CACHESIM_SYNC);
+                            (is_fetch ? step.size - 1U >= CS_LONGEST_FETCH
+                                      : type > CACHESIM_WRITE && type != CACHESIM_SYNC);
         bases += base == bases;
         steps[i] = step;
     }
     reader->sites = cs_max(reader->sites, 1);
-    return block->malformed ? NULL : cs_add_stretch(model, steps, count);
+    return block->malformed ? NULL
+           : reader->filter ? cs_add_filtered_stretch(reader->filter, model, steps, count)
+                            : cs_add_stretch(model, steps, count, 0);
+}
+
+static void give_sites(cs_step *steps, size_t count, size_t base, const uint32_t *sites) {
+    for (cs_step *step = steps; step < steps + count; step++) {
+        step->site = step->base == base ? *sites++ : step->site;
+    }
 }
 
 static bool take_view(cs_stretch_reader *reader, cs_block *block, cs_stretch *stretch,
@@ -103,9 +123,10 @@ static bool take_view(cs_stretch_reader *reader, cs_block *block, cs_stretch *st
         return false;
     }
     cs_change_view(base, (uint32_t)view);
-    const uint32_t *site = base->views.items[view].sites;
-    for (cs_step *step = stretch->steps; step < stretch->steps + stretch->step_count; step++) {
-        step->site = step->base == own ? *site++ : step->site;
+    give_sites(stretch->steps, stretch->step_count, own, base->views.items[view].sites);
+    if (reader->filter) {
+        cs_filtered_stretch *filtered = cs_room_after(stretch);
+        give_sites(filtered->data, filtered->data_count, own, base->views.items[view].sites);
     }
     return true;
 }
@@ -124,7 +145,10 @@ CS_INLINE cs_stretch *take_stretch(cs_stretch_reader *reader, cs_stretch_cursor 
         } else if (code == CS_OTHER_THREAD) {
             uint64_t thread = cs_take_number(block);
             block->malformed |= thread >= CS_MAX_RECORDED_THREADS;
-            model->thread = (uint32_t)thread;
+            model->thread = thread % CS_MAX_RECORDED_THREADS;
+            if (reader->filter) {
+                cs_forget_recent_fetches(reader->filter);
+            }
         } else if (code == CS_NEW_STRETCH) {
             cs_add_successor(model, at, take_definition(reader, block));
         } else {
@@ -173,7 +197,8 @@ CS_INLINE uint64_t take_base(cs_stretch_reader *reader, cs_stretch_cursor *at, c
 
 /* Adds whole stretches while the buffer is sure to have room for one. False if there are no more.
  */
-static bool decode(cs_stretch_reader *reader, cs_block *block, cs_record_buffer *buffer) {
+CS_INLINE bool decode_by(cs_stretch_reader *reader, cs_fetch_filter *filter, cs_block *block,
+                         cs_record_buffer *buffer) {
     cs_stretch_cursor at = reader->model.at;
     cs_ref *refs = buffer->refs + buffer->count;
     uint32_t *sites = buffer->sites + buffer->count;
@@ -185,26 +210,36 @@ static bool decode(cs_stretch_reader *reader, cs_block *block, cs_record_buffer 
         if (stretch->uses_stack) {
             bases[CS_STACK_BASE] = take_stack(reader, &at, block);
         }
-        for (size_t i = 0, count = stretch->base_count; i < count; i++) {
-            bases[CS_FIRST_BASE + i] = take_base(reader, &at, block, &stretch->bases[i]);
+        uint64_t *value = bases + CS_FIRST_BASE;
+        for (cs_base *base = stretch->bases, *end = stretch->bases_end; base != end; base++) {
+            *value++ = take_base(reader, &at, block, base);
         }
+        const cs_step *step = stretch->steps;
+        const cs_step *end = (const cs_step *)(void *)stretch->bases;
         uint32_t thread = reader->model.thread;
-        size_t count = stretch->step_count;
-        for (size_t group = 0; group < count; group += CS_STEP_GROUP) {
-#pragma GCC unroll 4
-            for (size_t i = 0; i < CS_STEP_GROUP; i++) {
-                const cs_step *step = &stretch->steps[group + i];
-                refs[group + i] =
-                    (cs_ref){bases[step->base] + step->offset, thread, step->size, step->kind};
-                sites[group + i] = step->site;
-            }
+        cs_filtered_stretch *own = cs_room_after(stretch);
+        if (filter && cs_enters_lines(filter, own)) {
+            own->uses[1]++;
+            filter->by_thread[thread] += own->dropped[1];
+        } else if (filter) {
+            own->uses[0]++;
+            filter->by_thread[thread] += own->dropped[0];
+            step = own->data;
+            end = (const cs_step *)(void *)own->lines;
         }
-        refs += count;
-        sites += count;
+        for (; step != end; step++) {
+            *refs++ = (cs_ref){bases[step->base] + step->offset, thread, step->size, step->kind};
+            *sites++ = step->site;
+        }
     }
     reader->model.at = at;
     buffer->count = (size_t)(refs - buffer->refs);
     return refs > last;
+}
+
+static bool decode(cs_stretch_reader *reader, cs_block *block, cs_record_buffer *buffer) {
+    return reader->filter ? decode_by(reader, reader->filter, block, buffer)
+                          : decode_by(reader, NULL, block, buffer);
 }
 
 static void give_spare(cs_stretch_reader *reader, cs_record_buffer *buffer) {

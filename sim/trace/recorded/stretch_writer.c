@@ -40,9 +40,13 @@ static void put_definition(cs_stretch_writer *writer, const cs_stretch *stretch)
     for (const cs_step *step = stretch->steps; step < stretch->steps + stretch->step_count;
          step++) {
         bool is_fetch = step->kind == CACHESIM_FETCH;
-        bool is_next = is_fetch && step->offset == model->fetched && step->site == fetch_site;
-        cs_put_number(&writer->payload, (uint64_t)step->size << CS_CODE_BITS |
-                                            (is_next ? CS_NEXT_FETCH : step->kind));
+        bool follows = is_fetch && step->offset == model->fetched;
+        unsigned type = follows && step->site == fetch_site        ? CS_NEXT_FETCH
+                        : follows && step->site == model->site + 1 ? CS_NEXT_LINE
+                                                                   : step->kind;
+        bool is_next = type != step->kind;
+        cs_put_number(&writer->payload, (uint64_t)step->size << CS_CODE_BITS | type);
+        model->site += type == CS_NEXT_LINE;
         if (!is_fetch) {
             cs_put_number(&writer->payload, step->base);
         }
@@ -129,8 +133,8 @@ CS_INLINE correction follow(const cs_stretch_model *model, unsigned rule, uint64
 }
 
 /* Any correction is read rightly; this choice decides only how short the trace is. */
-CS_INLINE correction choose(cs_stretch_model *model, const cs_base *base, cs_base_clues *clues,
-                            uint64_t address) {
+CS_INLINE correction choose(const cs_stretch_model *model, const cs_base *base,
+                            cs_base_clues *clues, uint64_t address) {
     uint64_t move = address - base->address;
     uint64_t error = address - cs_guess_base(model, &model->at, base);
     if (base->lag && cs_magnitude(error) < cs_magnitude(move) / 2) {

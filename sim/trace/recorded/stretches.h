@@ -9,7 +9,7 @@
 #include "trace/ref.h"
 
 enum { CS_STRETCHES_BLOCK = 'X' };
-enum { CS_LONGEST_STRETCH = 250, CS_MOST_STRETCH_STEPS = 1 << 25 };
+enum { CS_LONGEST_STRETCH = 250, CS_LONGEST_FETCH = 32, CS_MOST_STRETCH_STEPS = 1 << 25 };
 
 /* What a step's address is an offset from. The stretch's own bases follow these two. */
 enum { CS_NO_BASE, CS_STACK_BASE, CS_FIRST_BASE };
@@ -27,8 +27,8 @@ typedef struct {
     uint32_t *sites;
 } cs_view;
 
-/* Its address is guessed to be that of the base used `lag` before it, shifted, plus `delta`. A lag
- * of 0 is its own last. */
+/* Its address is guessed to be that of the base used `lag` before it, shifted, plus `delta`; with
+ * a lag of 0, its own last plus that. */
 typedef struct {
     uint64_t address, delta;
     uint8_t lag, shift;
@@ -38,26 +38,24 @@ typedef struct {
 
 enum { CS_SUCCESSORS = 4, CS_LAGS = 8, CS_SHIFTS = 4, CS_PATH_BITS = 16 };
 
-/* A reader takes the steps in groups of this many, so there is room for a whole last group. */
-enum { CS_STEP_GROUP = 4 };
-
 typedef struct cs_stretch {
     struct cs_stretch *successors[CS_SUCCESSORS];
-    uint64_t stack_move; /* from its stack pointer to the next one that was used */
-    cs_base *bases;
+    uint64_t stack_move;        /* from its stack pointer to the next one that was used */
+    cs_base *bases, *bases_end; /* the caller's own room follows them */
     uint32_t number;
-    uint8_t step_count, base_count, oldest_successor;
+    uint16_t hash;
+    uint8_t step_count, oldest_successor;
     bool uses_stack;
-    cs_step steps[];
+    cs_step steps[]; /* the bases follow them */
 } cs_stretch;
 
 /* What changes with each use, apart so that a loop can keep it in registers. */
 typedef struct {
     cs_stretch *stretch, *stack_user; /* the last of each */
     uint64_t stack_pointer;
-    uint64_t run;   /* right guesses that are yet to be written, or to be read */
-    uint32_t path;  /* a hash of the last few stretches */
-    uint32_t turns; /* bases used so far */
+    uint64_t run;  /* right guesses that are yet to be written, or to be read */
+    uint16_t path; /* a hash of the last few stretches */
+    size_t turns;  /* bases used so far */
 } cs_stretch_cursor;
 
 typedef struct {
@@ -76,17 +74,23 @@ enum { CS_CODE_BITS = 3, CS_CODE_MASK = (1 << CS_CODE_BITS) - 1 };
 enum { CS_OLD_STRETCH = CS_SUCCESSORS, CS_NEW_STRETCH, CS_OTHER_THREAD, CS_END_OF_STRETCHES };
 enum { CS_JUMP, CS_STRIDE, CS_FOLLOW, CS_ADJUST, CS_OTHER_VIEW /* added to one of those */ };
 
-/* The definition of a step starts with 8 times its size, plus its kind or this. */
-enum { CS_NEXT_FETCH = 3 };
+/* The definition of a step starts with 8 times its size, plus its kind or one of these: a fetch
+ * that follows the last in memory, and has its site or the next. */
+enum { CS_NEXT_FETCH = 3, CS_NEXT_LINE };
 
 /* Start it as {0}. False when memory runs out; free it either way. */
 bool cs_stretch_model_start(cs_stretch_model *model);
 void cs_stretch_model_free(cs_stretch_model *model);
 
 /* These are NULL and false when memory runs out, or past the limit of steps. Bases must be numbered
- * in the order of their first steps. */
-cs_stretch *cs_add_stretch(cs_stretch_model *model, const cs_step *steps, size_t count);
+ * in the order of their first steps. The caller gets `more_bytes` at cs_room_after. */
+cs_stretch *cs_add_stretch(cs_stretch_model *model, const cs_step *steps, size_t count,
+                           size_t more_bytes);
 bool cs_add_view(cs_stretch_model *model, cs_base *base, const uint32_t *sites, size_t count);
+
+CS_INLINE void *cs_room_after(const cs_stretch *stretch) {
+    return stretch->bases_end;
+}
 
 /* The base goes back to where it last was in that view. */
 CS_INLINE void cs_change_view(cs_base *base, uint32_t view) {
@@ -109,7 +113,7 @@ CS_INLINE void cs_add_successor(cs_stretch_model *model, const cs_stretch_cursor
 
 CS_INLINE void cs_enter_stretch(cs_stretch_cursor *at, cs_stretch *next) {
     at->stretch = next;
-    at->path = (at->path << 2 ^ next->number * 40503) & ((1 << CS_PATH_BITS) - 1);
+    at->path = (uint16_t)(at->path * 4 + next->hash);
 }
 
 CS_INLINE uint64_t cs_guess_stack(const cs_stretch_cursor *at) {
@@ -121,10 +125,10 @@ CS_INLINE uint64_t cs_lagged(const cs_stretch_model *model, const cs_stretch_cur
     return model->recent[(at->turns - lag) % CS_LAGS];
 }
 
-CS_INLINE uint64_t cs_guess_base(cs_stretch_model *model, const cs_stretch_cursor *at,
+CS_INLINE uint64_t cs_guess_base(const cs_stretch_model *model, const cs_stretch_cursor *at,
                                  const cs_base *base) {
-    model->recent[at->turns % CS_LAGS] = base->address; /* so that a lag of 0 needs no branch */
-    return (cs_lagged(model, at, base->lag) << base->shift) + base->delta;
+    return (base->lag ? cs_lagged(model, at, base->lag) << base->shift : base->address) +
+           base->delta;
 }
 
 CS_INLINE void cs_use_base(cs_stretch_model *model, cs_stretch_cursor *at, cs_base *base,
@@ -133,7 +137,7 @@ CS_INLINE void cs_use_base(cs_stretch_model *model, cs_stretch_cursor *at, cs_ba
 }
 
 /* What a correction does to a base, given its difference. `rule` is the number of a CS_FOLLOW. */
-CS_INLINE uint64_t cs_correct_base(cs_stretch_model *model, const cs_stretch_cursor *at,
+CS_INLINE uint64_t cs_correct_base(const cs_stretch_model *model, const cs_stretch_cursor *at,
                                    cs_base *base, unsigned code, unsigned rule,
                                    uint64_t difference) {
     if (code == CS_JUMP) {

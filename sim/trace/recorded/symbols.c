@@ -76,22 +76,25 @@ uint32_t cs_add_variable(cs_symbols *symbols, cs_variable variable) {
     return ok ? (uint32_t)symbols->variable_count - 1 : 0;
 }
 
-/* Its strings, in the order in which they are stored. */
-#define SITE_STRINGS(site)                                                                         \
-    { &(site).file, &(site).function, &(site).library, &(site).field.name, &(site).field.type }
+/* The strings of its place, in the order in which they are stored. */
+#define PLACE_STRINGS(site)                                                                        \
+    { &(site).file, &(site).function, &(site).library }
 
-/* A site is stored as a change to the one before, with a bit for each part that differs. */
-enum { NEW_VARIABLE = 1 << 5, NEW_FIELD_PLACE = 1 << 6 };
+/* A site is stored as a change to the one before, with a bit for each of those strings, and these.
+ * Fetches and data take turns, so the variable is often that of the site before the last. */
+enum { NEW_FIELD = 8, NEW_VARIABLE = 16, FORMER_VARIABLE = 32, NEW_LINE = 64 };
 
 static cs_site site_before(const cs_symbols *symbols, size_t index) {
     return index ? symbols->sites[index - 1] : (cs_site){"", "", .field = {"", ""}, .library = ""};
 }
 
 uint32_t cs_add_site(cs_symbols *symbols, cs_site site) {
-    const char **strings[] = SITE_STRINGS(site);
+    const char **strings[] = PLACE_STRINGS(site);
     for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
         *strings[i] = cs_keep_name(symbols, *strings[i]);
     }
+    site.field.name = cs_keep_name(symbols, site.field.name);
+    site.field.type = cs_keep_name(symbols, site.field.type);
     return ADD(symbols, sites, site_count, site) ? (uint32_t)symbols->site_count - 1 : 0;
 }
 
@@ -156,14 +159,27 @@ const char *cs_find_fact(const cs_symbols *symbols, const char *key) {
     return NULL;
 }
 
-static void put_site(cs_text *payload, cs_site last, cs_site site) {
-    const char **old[] = SITE_STRINGS(last);
-    const char **strings[] = SITE_STRINGS(site);
-    bool has_moved = site.field.offset != last.field.offset || site.field.bytes != last.field.bytes;
-    unsigned bits =
-        (site.variable != last.variable ? NEW_VARIABLE : 0) | (has_moved ? NEW_FIELD_PLACE : 0);
+static uint64_t former_variable(const cs_symbols *symbols, size_t index) {
+    return site_before(symbols, index ? index - 1 : 0).variable;
+}
+
+static bool is_same_field(cs_item_field one, cs_item_field other) {
+    return one.name == other.name && one.type == other.type && one.offset == other.offset &&
+           one.bytes == other.bytes;
+}
+
+static void put_site(cs_text *payload, const cs_symbols *symbols, size_t index) {
+    cs_site site = symbols->sites[index];
+    cs_site last = site_before(symbols, index);
+    const char **old[] = PLACE_STRINGS(last);
+    const char **strings[] = PLACE_STRINGS(site);
+    unsigned bits = site.variable == last.variable                     ? 0
+                    : site.variable == former_variable(symbols, index) ? FORMER_VARIABLE
+                                                                       : NEW_VARIABLE;
+    bits |= (is_same_field(site.field, last.field) ? 0 : NEW_FIELD) |
+            (site.line == last.line ? 0 : NEW_LINE);
     for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
-        bits |= (unsigned)(strcmp(*strings[i], *old[i]) != 0) << i;
+        bits |= (unsigned)(*strings[i] != *old[i]) << i;
     }
     cs_put_number(payload, bits);
     for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
@@ -171,14 +187,18 @@ static void put_site(cs_text *payload, cs_site last, cs_site site) {
             cs_put_string(payload, *strings[i]);
         }
     }
-    if (bits & NEW_VARIABLE) {
-        cs_put_number(payload, site.variable);
-    }
-    if (has_moved) {
+    if (bits & NEW_FIELD) {
+        cs_put_string(payload, site.field.name);
+        cs_put_string(payload, site.field.type);
         cs_put_number(payload, site.field.offset);
         cs_put_number(payload, site.field.bytes);
     }
-    cs_put_number(payload, cs_fold_sign(site.line - last.line));
+    if (bits & NEW_VARIABLE) {
+        cs_put_number(payload, site.variable);
+    }
+    if (bits & NEW_LINE) {
+        cs_put_number(payload, cs_fold_sign(site.line - last.line));
+    }
 }
 
 static void put_entry(cs_text *payload, const cs_symbols *symbols, uint8_t type, size_t index) {
@@ -211,7 +231,7 @@ static void put_entry(cs_text *payload, const cs_symbols *symbols, uint8_t type,
             cs_put_string(payload, *strings[i]);
         }
     } else {
-        put_site(payload, site_before(symbols, index), symbols->sites[index]);
+        put_site(payload, symbols, index);
     }
 }
 
@@ -246,33 +266,35 @@ static void take_variable(cs_symbols *symbols, cs_block *block, cs_variable vari
     cs_add_variable(symbols, variable);
 }
 
+static cs_item_field take_field(cs_block *block) {
+    cs_item_field field = {cs_take_string(block)};
+    field.type = cs_take_string(block);
+    field.offset = cs_take_number(block);
+    field.bytes = cs_take_number(block);
+    return field;
+}
+
 static void take_old_site(cs_symbols *symbols, cs_block *block, cs_site site) {
     site.line = cs_take_number(block);
     site.variable = cs_take_number(block);
-    if (symbols->version >= 2) {
-        site.field.name = cs_take_string(block);
-        site.field.type = cs_take_string(block);
-        site.field.offset = cs_take_number(block);
-        site.field.bytes = cs_take_number(block);
-    }
+    site.field = symbols->version == 2 ? take_field(block) : site.field;
     block->malformed |= site.variable >= symbols->variable_count;
     cs_add_site(symbols, site);
 }
 
 static void take_site(cs_symbols *symbols, cs_block *block) {
     cs_site site = site_before(symbols, symbols->site_count);
-    const char **strings[] = SITE_STRINGS(site);
+    const char **strings[] = PLACE_STRINGS(site);
     uint64_t bits = cs_take_number(block);
     for (size_t i = 0; i < CS_COUNT_OF(strings); i++) {
         *strings[i] = bits >> i & 1 ? cs_take_string(block) : *strings[i];
     }
-    site.variable = bits & NEW_VARIABLE ? cs_take_number(block) : site.variable;
-    if (bits & NEW_FIELD_PLACE) {
-        site.field.offset = cs_take_number(block);
-        site.field.bytes = cs_take_number(block);
-    }
-    site.line += cs_unfold_sign(cs_take_number(block));
-    block->malformed |= bits >= 2 * NEW_FIELD_PLACE || site.variable >= symbols->variable_count;
+    site.field = bits & NEW_FIELD ? take_field(block) : site.field;
+    site.variable = bits & NEW_VARIABLE      ? cs_take_number(block)
+                    : bits & FORMER_VARIABLE ? former_variable(symbols, symbols->site_count)
+                                             : site.variable;
+    site.line += bits & NEW_LINE ? cs_unfold_sign(cs_take_number(block)) : 0;
+    block->malformed |= bits >= 2 * NEW_LINE || site.variable >= symbols->variable_count;
     cs_add_site(symbols, site);
 }
 

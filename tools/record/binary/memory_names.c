@@ -1,7 +1,7 @@
 #include "record/binary/memory_names.h"
 
 /* glibc maps anything larger by itself. */
-enum { PAGE = 4096, LARGEST_SMALL_BLOCK = 128 << 10, SMALL_ALIGNMENT = 16 };
+enum { PAGE = 4096, LARGEST_SMALL_BLOCK = 128 << 10 };
 
 memory_names memory_names_new(cs_symbols *symbols) {
     return (memory_names){namer_new(NULL, symbols), block_map_new(),
@@ -93,7 +93,7 @@ void memory_allocated(memory_names *memory, cs_instance block, uint32_t traits) 
     keep_block(&memory->names, block, 0);
     block_map_add(&memory->blocks,
                   (named_block){block.start, block.start + block.bytes, variable, block.start},
-                  block.bytes <= LARGEST_SMALL_BLOCK && block.start % SMALL_ALIGNMENT == 0);
+                  block.bytes <= LARGEST_SMALL_BLOCK && block.start % GRANULE == 0);
 }
 
 void memory_forget(memory_names *memory) {

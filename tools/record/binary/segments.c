@@ -85,7 +85,8 @@ bool define_segment(segment_table *table, tool_event kind, const uint64_t *words
         table->instruction =
             add_instruction(table->code, (instruction){words[0], (uint32_t)words[1],
                                                        (uint32_t)words[2], table->scope});
-        return add_step(table, CACHESIM_FETCH, words[1], CS_NO_BASE, words[0]);
+        return words[1] - 1 < CS_LONGEST_FETCH &&
+               add_step(table, CACHESIM_FETCH, words[1], CS_NO_BASE, words[0]);
     case TOOL_ACCESS:
         return add_access(table, words);
     default:
@@ -138,7 +139,7 @@ recorded_segment *record_segment(code_names *code, cs_stretch_model *model, cons
                       step.size, step.kind, step.base};
         recorded->references += step.kind != CACHESIM_SYNC;
     }
-    if (!(recorded->stretch = cs_add_stretch(model, steps, count))) {
+    if (!(recorded->stretch = cs_add_stretch(model, steps, count, 0))) {
         free(recorded);
         return NULL;
     }

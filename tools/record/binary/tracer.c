@@ -7,6 +7,9 @@
 
 enum { LOOK_AHEAD = 64, LONGEST_EVENT = 256 };
 
+/* A short trace is mostly its code, which is worth squeezing. A long one must keep up. */
+enum { SQUEEZED_BLOCKS = 2 };
+
 struct binary_tracer {
     cs_stretch_writer writer;
     segment_table segments;
@@ -17,6 +20,7 @@ struct binary_tracer {
     run_facts facts;
     bool is_starting; /* no code has run, so the files that are loaded are the program's own */
     bool awaits_region, in_region;
+    uint64_t blocks;
     uint32_t thread;
     int live_threads;
     call_state calls[CS_MAX_RECORDED_THREADS];
@@ -64,13 +68,13 @@ CS_INLINE void write_use(binary_tracer *trace, recorded_segment *recorded, const
     if (stretch->uses_stack) {
         cs_write_stack(writer, *bases++);
     }
-    for (size_t i = 0, count = stretch->base_count; i < count; i++) {
-        base_viewer *viewer = &recorded->viewers[i];
-        if (CS_LIKELY(holds(&viewer->now, bases[i]))) {
-            cs_write_base(writer, &stretch->bases[i], &viewer->clues, bases[i]);
+    base_viewer *viewer = recorded->viewers;
+    for (cs_base *base = stretch->bases, *end = stretch->bases_end; base != end; base++, viewer++) {
+        uint64_t address = *bases++;
+        if (CS_LIKELY(holds(&viewer->now, address))) {
+            cs_write_base(writer, base, &viewer->clues, address);
         } else {
-            write_unguarded(&trace->views, writer, recorded->steps, viewer, &stretch->bases[i],
-                            bases[i]);
+            write_unguarded(&trace->views, writer, recorded->steps, viewer, base, address);
         }
     }
 }
@@ -111,7 +115,7 @@ static void write_picked(binary_tracer *trace, recorded_segment *recorded, const
         return;
     }
     const cs_stretch *stretch = recorded->stretch;
-    for (size_t i = !stretch->uses_stack; i <= stretch->base_count; i++) {
+    for (ptrdiff_t i = !stretch->uses_stack; i <= stretch->bases_end - stretch->bases; i++) {
         bases[i] = words[recorded->words[i]];
     }
     trace->result->references += recorded->references;
@@ -273,7 +277,11 @@ static bool check_room(const binary_tracer *trace, cs_error *error) {
 
 static bool write_block(binary_tracer *trace, cs_error *error) {
     cs_end_stretches(&trace->writer);
-    return cs_write_block(trace->result->output, CS_STRETCHES_BLOCK, &trace->writer.payload, error);
+    cs_output *output = trace->result->output;
+    trace->blocks++;
+    return (trace->blocks != 1 || cs_output_squeeze(output, error)) &&
+           (trace->blocks <= SQUEEZED_BLOCKS || cs_output_hurry(output, error)) &&
+           cs_write_block(output, CS_STRETCHES_BLOCK, &trace->writer.payload, error);
 }
 
 bool binary_tracer_take(binary_tracer *trace, const uint64_t *words, size_t count,

@@ -50,10 +50,6 @@ static void set_bounds(view_guard *guard, leeway room, uint64_t address) {
     guard->span = comb.high - comb.low;
 }
 
-static bool is_whole_block(const extent *place) {
-    return place->low == place->start;
-}
-
 /* Gives the number of sites. */
 static size_t find_sites(code_names *code, const cs_stretch *stretch, const code_step *steps,
                          unsigned base, uint64_t address, uint32_t *sites, view_guard *guard) {
@@ -72,7 +68,7 @@ static size_t find_sites(code_names *code, const cs_stretch *stretch, const code
             guard->block_start = found.place.low;
             guard->block_bytes = found.place.high - found.place.low;
         }
-        if (!is_whole_block(&found.place) || found.place.low != guard->block_start) {
+        if (found.place.version != often_changed || found.place.low != guard->block_start) {
             guard->block_bytes = 0;
         }
         guard->version_at =
@@ -85,19 +81,16 @@ static size_t find_sites(code_names *code, const cs_stretch *stretch, const code
 }
 
 /* The next node of a list has its fields where the last had them. */
-static bool move_to_like_block(memory_names *memory, view_guard *guard, uint64_t address) {
-    if (!guard->block_bytes) {
-        return false;
-    }
-    extent place = memory_find(memory, address - guard->low + guard->block_start);
-    if (place.variable != guard->variable || !is_whole_block(&place) ||
-        place.high - place.low != guard->block_bytes) {
+CS_INLINE bool move_to_like_block(block_map *blocks, view_guard *guard, uint64_t address) {
+    extent place;
+    if (!guard->block_bytes || blocks->mark_count ||
+        !block_map_find_small(blocks, address - guard->low + guard->block_start, &place) ||
+        place.variable != guard->variable || place.high - place.low != guard->block_bytes) {
         return false;
     }
     guard->low += place.low - guard->block_start;
     guard->block_start = place.low;
-    guard->version_at = place.version;
-    guard->version = *place.version;
+    guard->version = blocks->version;
     return holds(guard, address);
 }
 
@@ -123,8 +116,9 @@ static bool find_view(view_finder *finder, cs_stretch_writer *writer, const code
     return is_new;
 }
 
-void write_unguarded(view_finder *finder, cs_stretch_writer *writer, const code_step *steps,
-                     base_viewer *viewer, cs_base *base, uint64_t address) {
+/* True if the view is new. */
+static bool change_guard(view_finder *finder, cs_stretch_writer *writer, const code_step *steps,
+                         base_viewer *viewer, cs_base *base, uint64_t address) {
     uint64_t hash = cs_hash((uintptr_t)viewer + (address >> 4 << 20)) >> (64 - OLD_GUARD_BITS);
     view_guard last = viewer->now;
     bool is_new = false;
@@ -132,12 +126,19 @@ void write_unguarded(view_finder *finder, cs_stretch_writer *writer, const code_
         viewer->now = viewer->before;
     } else if (finder->old[hash].owner == viewer && holds(&finder->old[hash].guard, address)) {
         viewer->now = finder->old[hash].guard;
-    } else if (!move_to_like_block(finder->code->memory, &viewer->now, address)) {
+    } else {
         is_new = find_view(finder, writer, steps, base, address, &viewer->now);
         finder->old[hash].owner = viewer;
         finder->old[hash].guard = viewer->now;
     }
     viewer->before = last;
+    return is_new;
+}
+
+void write_unguarded(view_finder *finder, cs_stretch_writer *writer, const code_step *steps,
+                     base_viewer *viewer, cs_base *base, uint64_t address) {
+    bool is_new = !move_to_like_block(&finder->code->memory->blocks, &viewer->now, address) &&
+                  change_guard(finder, writer, steps, viewer, base, address);
     if (is_new || viewer->now.view != base->view) {
         cs_write_view(writer, base, &viewer->clues, address, viewer->now.view, is_new);
     } else {

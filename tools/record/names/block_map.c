@@ -2,13 +2,7 @@
 
 #include <stdlib.h>
 
-enum { GRANULE = 16, SLAB = 1 << 20, PAGE = 4096 };
-
-/* Of a small block: its variable + 1, and how many granules it has on each side of this one. */
-typedef struct {
-    uint32_t variable;
-    uint16_t before, after;
-} granule;
+enum { PAGE = 4096 };
 
 block_map block_map_new(void) {
     return (block_map){.slabs = cs_map_new(sizeof(granule *))};
@@ -135,15 +129,15 @@ void block_map_add(block_map *blocks, named_block fresh, bool is_small) {
 }
 
 bool block_map_find(block_map *blocks, uint64_t address, extent *answer) {
-    granule **slab = cs_map_find(&blocks->slabs, address / SLAB);
-    granule own = slab && *slab ? (*slab)[address % SLAB / GRANULE] : (granule){0};
-    const named_block *large = own.variable ? NULL : large_at(blocks, address);
-    uint64_t low = (address / GRANULE - own.before) * GRANULE;
-    uint64_t high = (address / GRANULE + own.after + 1) * GRANULE;
-    *answer = large ? (extent){large->low,      large->high, 0, &blocks->large_version,
-                               large->variable, large->start}
-                    : (extent){low, high, 0, &blocks->version, own.variable - 1, low};
-    return own.variable || large;
+    if (block_map_find_small(blocks, address, answer)) {
+        return true;
+    }
+    const named_block *large = large_at(blocks, address);
+    if (large) {
+        *answer = (extent){large->low,      large->high, 0, &blocks->large_version,
+                           large->variable, large->start};
+    }
+    return large != NULL;
 }
 
 void block_map_mark(block_map *blocks, named_block mark) {

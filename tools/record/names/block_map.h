@@ -20,7 +20,13 @@ typedef struct {
     uint64_t start; /* `low`, before any was cut off; 0 for memory that may join its neighbours */
 } named_block;
 
-enum { MOST_MARKS = 256 };
+enum { GRANULE = 16, SLAB = 1 << 20, MOST_MARKS = 256 };
+
+/* Of a small block: its variable + 1, and how many granules it has on each side of this one. */
+typedef struct {
+    uint32_t variable;
+    uint16_t before, after;
+} granule;
 
 /* Start it with block_map_new. Running out of memory sets `failed`. */
 typedef struct {
@@ -40,6 +46,15 @@ void block_map_add(block_map *blocks, named_block fresh, bool is_small);
 
 /* If it is false, the answer is a stretch that has no block. */
 bool block_map_find(block_map *blocks, uint64_t address, extent *answer);
+
+CS_INLINE bool block_map_find_small(block_map *blocks, uint64_t address, extent *answer) {
+    granule **slab = cs_map_find(&blocks->slabs, address / SLAB);
+    granule own = slab && *slab ? (*slab)[address % SLAB / GRANULE] : (granule){0};
+    uint64_t low = (address / GRANULE - own.before) * GRANULE;
+    *answer = (extent){low, (address / GRANULE + own.after + 1) * GRANULE, 0, &blocks->version,
+                       own.variable - 1, low};
+    return own.variable;
+}
 
 /* A name that overrides any other, until its memory is allocated again. */
 void block_map_mark(block_map *blocks, named_block mark);

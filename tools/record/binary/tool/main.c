@@ -103,9 +103,9 @@ static void after_call(ThreadId thread, UInt number, UWord *arguments, UInt coun
 }
 
 static void start(void) {
-    /* Or else Valgrind would join blocks, and run instructions that the program skips. */
-    VG_(clo_vex_control).guest_chase = False;
     open_channel();
+    /* Otherwise Valgrind joins blocks as it does for Cachegrind, across calls too. */
+    VG_(clo_vex_control).guest_chase &= !follows_calls;
     send_event(TOOL_STARTED, NULL, 0, VG_(args_the_exename));
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     sum *sums;             /* for each temporary */
     IRExpr *stack_pointer; /* as the block began, if calls are followed */
     IRExpr *next;          /* what `next_word` holds */
+    Addr next_instruction; /* unless it jumps */
     UInt steps;
     IRTemp bases[TOOL_FIRST_BASE + TOOL_LONGEST_SEGMENT];
     UInt base_count;
@@ -171,6 +172,10 @@ static void take_statement(translation *job, const IRSB *block, Int at) {
     const IRStmt *next = block->stmts[at];
     switch (next->tag) {
     case Ist_IMark:
+        if (next->Ist.IMark.addr != job->next_instruction) {
+            watch_for_allocator(job->out, next->Ist.IMark.addr, job->layout);
+        }
+        job->next_instruction = next->Ist.IMark.addr + next->Ist.IMark.len;
         add_step(job, 1);
         describe_instruction(next->Ist.IMark.addr, next->Ist.IMark.len ? next->Ist.IMark.len : 1);
         break;
@@ -214,10 +219,9 @@ static void take_statement(translation *job, const IRSB *block, Int at) {
     }
 }
 
-static void start_block(translation *job, Addr address) {
+static void start_block(translation *job) {
     IRSB *out = job->out;
     IRDirty *call = CALL(turn_page, mkIRExprVec_0());
-    watch_for_allocator(out, address, job->layout);
     call->guard = compute(
         out, Ity_I1,
         IRExpr_Binop(Iop_CmpLT64U, read_variable(out, &page_full), read_variable(out, &next_word)));
@@ -246,7 +250,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *
     for (Int at = 0; at < block->stmts_used; at++) {
         IRStmt *next = block->stmts[at];
         if (!job.next && next->tag == Ist_IMark) {
-            start_block(&job, next->Ist.IMark.addr);
+            start_block(&job);
         }
         /* What comes before the first instruction is Valgrind's own. */
         if (job.next) {

@@ -45,7 +45,7 @@ void describe_instruction(Addr address, UInt bytes);
 
 /* allocations.c */
 
-/* The first adds to a block that starts at this address, and the second to one that returns. */
+/* The first adds to a block that has jumped to this address, and the second to one that returns. */
 void watch_for_allocator(IRSB *out, Addr address, const VexGuestLayout *layout);
 void watch_for_return(IRSB *out, const VexGuestLayout *layout);
 void switch_allocations(ThreadId thread);
