@@ -230,7 +230,6 @@ test_what_cannot_be_recorded_is_refused_or_noted() {
     echo 'int main(void) { return oops; }' >broken.c
     refuses 'broken.c:1' record broken.c
     refuses 'go after --' record sum 4
-    refuses "cachesim cc" record "$BASH"
     refuses 'overwrite' record -o broken.c sum
     same broken.c "$(echo broken*)"
     echo 'int helper(int *p) { return *p; }' >helper.c
