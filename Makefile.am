@@ -190,7 +190,7 @@ tests_unit_SOURCES = \
 	tests/model/lines.c tests/model/prefetch.c tests/model/protocol.c tests/model/run.c \
 	tests/model/translation.c \
 	tests/harness.c tests/recorded_test.c tests/reuse_test.c tests/sweep_test.c \
-	tests/tester_test.c tests/tutor/calc_test.c tests/tutor/geometry_test.c \
+	tests/stretches_test.c tests/tester_test.c tests/tutor/calc_test.c tests/tutor/geometry_test.c \
 	tests/tutor/sequence_test.c tests/time_test.c tests/verify_test.c tests/compression_test.c
 tests_unit_LDADD = $(internals) $(CHECK_LIBS)
 cli_tests = \
@@ -218,7 +218,7 @@ AM_TESTS_ENVIRONMENT = export CACHESIM_BUILD='$(abs_builddir)' CACHESIM_SOURCE='
 SH_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 
 # BENCHMARKS=run picks one.
-BENCHMARKS = run coherence virtual release findings record scale pairs cuda sweep grade
+BENCHMARKS = run coherence virtual release findings record binary scale pairs cuda sweep grade
 bench: all
 	set -e; for name in $(BENCHMARKS); do \
 		CACHESIM_BUILD='$(abs_builddir)' $(srcdir)/tools/scripts/bench/$$name.sh; done

@@ -35,14 +35,15 @@ bool cs_machine_feed(cs_machine *machine, cs_batch batch, cs_error *error);
 
 /* If `count` is not 0, a fetch from the line that its thread last fetched in its set changes only
  * counts, whatever data came between, so long as no other thread did. The caller may keep such
- * fetches back, and give their number instead. */
+ * fetches back, and give their number instead, with that of those which lie in two such lines. */
 typedef struct {
     unsigned line_shift;
     uint32_t count;
 } cs_fetch_sets;
 
 cs_fetch_sets cs_machine_fetch_sets(const cs_machine *machine);
-void cs_machine_count_fetch_hits(cs_machine *machine, uint32_t thread, uint64_t count);
+void cs_machine_count_fetch_hits(cs_machine *machine, uint32_t thread, uint64_t count,
+                                 uint64_t straddles);
 
 /* Flushes, if the conventions say so, and brings every count up to date. */
 bool cs_machine_finish(cs_machine *machine, cs_error *error);

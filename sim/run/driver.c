@@ -171,7 +171,8 @@ bool cs_simulation_add_fetches(cs_simulation *simulation, const cs_fetch_filter 
                                cs_error *error) {
     cs_site_table *sites = simulation->attribution ? &simulation->attribution->sites : NULL;
     for (uint32_t thread = 0; thread < CS_MAX_RECORDED_THREADS; thread++) {
-        cs_machine_count_fetch_hits(simulation->machine, thread, filter->by_thread[thread]);
+        cs_machine_count_fetch_hits(simulation->machine, thread, filter->by_thread[thread].fetches,
+                                    filter->by_thread[thread].straddles);
     }
     for (uint32_t site = 0; sites && site < filter->by_site.count; site++) {
         if (!cs_make_room_for_site(sites, site)) {

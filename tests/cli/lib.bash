@@ -24,6 +24,11 @@ needs_recorder() {
     for tool; do command -v "$tool" >/dev/null || skip "no $tool"; done
 }
 
+needs_valgrind() {
+    needs_recorder valgrind gcc
+    grep -q 'define VALGRIND_PLATFORM' "$build/config.h" || skip 'built without Valgrind'
+}
+
 # The processor that cachesim was built for.
 host_cpu() {
     sed -n 's/^host_cpu = //p' "$build/Makefile"
@@ -80,6 +85,13 @@ refuses() {
     exits 2 "${@:2}"
     has "$1" "$(cat stderr)"
     same "" "$(cat stdout)"
+}
+
+# usage: uses TRACE VARIABLE...
+# Prints reads/writes of each, leaving out a pointer of the same name, or - if it is not there.
+uses() {
+    cachesim --by variable --json "$1" | jq -r '[$ARGS.positional[] as $name | [.by[] | select(.name == $name)] |
+        (map(select(.storage == "heap"))[0] // .[0]) | if . then "\(.reads)/\(.writes)" else "-" end] | join(" ")' --args "${@:2}"
 }
 
 # usage: write_script FILE LINE...

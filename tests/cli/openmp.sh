@@ -19,9 +19,9 @@ with_each_compiler() {
     done
 }
 
-# usage: uses VARIABLE...
+# usage: all_uses VARIABLE...
 # Prints reads/writes of each in program.gz.
-uses() {
+all_uses() {
     cachesim --by variable --json program.gz | jq -r '[$ARGS.positional[] as $name |
         [.by[] | select(.name == $name)] | "\(map(.reads) | add // 0)/\(map(.writes) | add // 0)"] |
         join(" ")' --args "$@"
@@ -54,20 +54,20 @@ pi_counts() {
         exits 0 record ./program -- $form 1000
         same 'pi 3.14159274' "$(cat stdout)"
         # A failed compare-and-swap also counts as a write.
-        [[ $form != atomic ]] || (($(uses total | cut -d/ -f2) >= 1000)) || fail "$(uses total)"
+        [[ $form != atomic ]] || (($(all_uses total | cut -d/ -f2) >= 1000)) || fail "$(all_uses total)"
     done
-    same 1001/1000 "$(uses total)"
-    same 2000 "$(uses '(OpenMP critical)' | cut -d/ -f2)"
+    same 1001/1000 "$(all_uses total)"
+    same 2000 "$(all_uses '(OpenMP critical)' | cut -d/ -f2)"
     exits 0 record ./program -- array 1000
     # Four threads arrive at one barrier, and three look again. A static schedule shares nothing.
-    same '1004/1000 3/4 0/0' "$(uses partial '(OpenMP barrier)' '(OpenMP loop counter)')"
+    same '1004/1000 3/4 0/0' "$(all_uses partial '(OpenMP barrier)' '(OpenMP loop counter)')"
     has "\`partial\`, declared at pi.c:$(grep -n -m1 'double partial' "$kernels/pi.c" | cut -d: -f1), is falsely shared" \
         "$(cachesim --sharing program.gz)"
     exits 0 record --cpus 7 ./program -- padded 1000
-    same '1007/1000 6/7' "$(uses partial '(OpenMP barrier)')"
+    same '1007/1000 6/7' "$(all_uses partial '(OpenMP barrier)')"
     same true "$(json '.caches.L1.false_sharing < 10' --classify program.gz)"
     OMP_NUM_THREADS=2 exits 0 record ./program -- padded 1000
-    same '1002/1000 1/2' "$(uses partial '(OpenMP barrier)')"
+    same '1002/1000 1/2' "$(all_uses partial '(OpenMP barrier)')"
 }
 
 test_pi_counts_follow_from_the_source() {
@@ -78,21 +78,21 @@ shape_counts() {
     local names=(before inside between elsewhere)
     # Each of two loops has 10 chunks, and each of four threads asks once too often.
     OMP_SCHEDULE='dynamic, 10' exits 0 record ./program -- count
-    same '0/1 0/200 0/3 0/4 0/28' "$(uses "${names[@]}" '(OpenMP loop counter)')"
+    same '0/1 0/200 0/3 0/4 0/28' "$(all_uses "${names[@]}" '(OpenMP loop counter)')"
     # A quarter of what is left: 25, 19, 14, 11, 10, 10, 10 and 1.
     OMP_SCHEDULE=guided,10 exits 0 record ./program -- count
-    same 0/24 "$(uses '(OpenMP loop counter)')"
+    same 0/24 "$(all_uses '(OpenMP loop counter)')"
     exits 0 record --parallel-only ./program -- count
-    same '0/0 0/200 0/0 0/4' "$(uses "${names[@]}")"
+    same '0/0 0/200 0/0 0/4' "$(all_uses "${names[@]}")"
     exits 0 record --only-in fill ./program -- count
-    same '0/0 0/200 0/0 0/0' "$(uses "${names[@]}")"
+    same '0/0 0/200 0/0 0/0' "$(all_uses "${names[@]}")"
     # Each task is pushed once and taken once.
     exits 0 record --only-in spawn ./program -- spawn
-    same '0/10 0/20 0/4' "$(uses on_stack '(OpenMP task queue)' '(OpenMP single)')"
+    same '0/10 0/20 0/4' "$(all_uses on_stack '(OpenMP task queue)' '(OpenMP single)')"
     exits 0 record --parallel-only ./program -- share
-    same 0/4 "$(uses first)"
+    same 0/4 "$(all_uses first)"
     # On Arm64 under gcc, it is named only by its frame.
-    [[ $(host_cpu) != x86_64 ]] || same 4/4 "$(uses second)"
+    [[ $(host_cpu) != x86_64 ]] || same 4/4 "$(all_uses second)"
 
     exits 134 record ./program -- deadlock
     has "in \`forks\`, which thread 1 holds" "$(cat stderr)"

@@ -5,13 +5,6 @@ source "$(dirname "$0")/lib.bash"
 programs=$top/tests/programs
 kernels=$top/traces/kernels/pthread
 
-# usage: uses TRACE VARIABLE...
-# Prints reads/writes of each, leaving out a pointer of the same name.
-uses() {
-    cachesim --by variable --json "$1" | jq -r '[$ARGS.positional[] as $name | [.by[] | select(.name == $name)] |
-        (map(select(.storage == "heap"))[0] // .[0]) | "\(.reads)/\(.writes)"] | join(" ")' --args "${@:2}"
-}
-
 test_every_kernel_answers_as_it_does_natively() {
     needs_recorder clang
     local kernel arguments
@@ -236,7 +229,7 @@ test_what_cannot_be_recorded_is_refused_or_noted() {
     echo 'int helper(int *); long double wide[2]; int main(void) { int x = 0; return helper(&x); }' >main.c
     cc -c helper.c
     exits 0 record main.c helper.o
-    has 'not recorded: helper.c' "$(cat stderr)"
+    has 'records their accesses: helper.c' "$(cat stderr)"
     # On Arm, a long double has 16 bytes, which the hooks see.
     if [[ $(host_cpu) == x86_64 ]]; then
         has 'long double' "$(cat stderr)"

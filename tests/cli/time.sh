@@ -49,7 +49,7 @@ test_every_spin_ends() {
         done
         same '12000 0' "$(./spins assembly)"
         [[ $(host_cpu) != x86_64 ]] ||
-            has "inline assembly are not recorded: spins.c:$(grep -n btsl "$programs/spins.c" | cut -d: -f1)" "$(cat stderr)"
+            has "the accesses of inline assembly: spins.c:$(grep -n btsl "$programs/spins.c" | cut -d: -f1)" "$(cat stderr)"
     done
 }
 

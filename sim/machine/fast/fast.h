@@ -2,6 +2,7 @@
  * holds it to that. eligibility.c has the one list of what may take them.
  *
  *   hit_filter.c        A hit that changes only counts is recognised by one comparison.
+ *                       A reader may even leave out such fetches: trace/recorded/fetch_filter.h.
  *   single_core.c       A core that is alone runs no protocol, and keeps no states.
  *   batched_misses.c    Such a core's misses wait in a queue, and each level takes many at once.
  *                       It keeps the counts of --by itself, and so needs no log.
@@ -36,6 +37,9 @@ void cs_plain_run_record(cs_core *core, const cs_ref *record);
 /* hit_filter.c */
 
 void cs_set_up_filters(cs_core *core, bool open);
+
+/* For references in the tally that lie in two lines. `level` may be NULL. */
+void cs_count_second_hits(cs_level *level, unsigned kind, uint64_t count);
 
 /* Adds all that the shortcuts have put off to the counts. */
 void cs_fast_settle(cs_core *core);

@@ -48,10 +48,18 @@ void cs_set_up_filters(cs_core *core, bool open) {
     }
 }
 
-void cs_machine_count_fetch_hits(cs_machine *machine, uint32_t thread, uint64_t count) {
+void cs_count_second_hits(cs_level *level, unsigned kind, uint64_t count) {
+    if (level && level->machine->config.conventions.straddle == CS_STRADDLE_SPLIT) {
+        cs_count_accesses(level, kind, count, true);
+    }
+}
+
+void cs_machine_count_fetch_hits(cs_machine *machine, uint32_t thread, uint64_t count,
+                                 uint64_t straddles) {
     cs_core *core = count ? cs_core_of(machine, &(cs_ref){.thread = thread}) : NULL;
     if (core) {
         core->fast.filters[CACHESIM_FETCH].tally += count;
+        cs_count_second_hits(core->first[CS_INSTRUCTION_SIDE], CACHESIM_FETCH, straddles);
     }
 }
 

@@ -1,7 +1,6 @@
 /* The loop over a batch of records. Each tries the hit filter, then a search of its set, then the
  * queue of misses or a replay, and last the general path. */
 #include "machine/fast/fast.h"
-#include "machine/traffic.h"
 
 /* The compiler makes a loop for each combination that is used. */
 typedef struct {
@@ -48,11 +47,10 @@ CS_INLINE bool take_hit(cs_filter *filter, const cs_ref *ref, uint32_t *slot) {
  * promoted, as the general path will do again. */
 static bool take_two_hits(cs_filter *filter, const cs_ref *ref) {
     cs_level *level = filter->level;
-    unsigned straddle = level->machine->config.conventions.straddle;
     uint64_t first = ref->address >> filter->line_shift;
     uint32_t slot;
     if (cs_last_byte(ref->address, ref->size) >> filter->line_shift != first + 1 ||
-        straddle == CS_STRADDLE_FIRST) {
+        level->machine->config.conventions.straddle == CS_STRADDLE_FIRST) {
         return false;
     }
     for (uint64_t line = first; line <= first + 1; line++) {
@@ -62,7 +60,7 @@ static bool take_two_hits(cs_filter *filter, const cs_ref *ref) {
         }
     }
     filter->tally++;
-    cs_count_accesses(level, ref->kind, straddle != CS_STRADDLE_ONCE, true);
+    cs_count_second_hits(level, ref->kind, 1);
     return true;
 }
 

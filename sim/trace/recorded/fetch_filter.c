@@ -33,6 +33,7 @@ cs_stretch *cs_add_filtered_stretch(const cs_fetch_filter *filter, cs_stretch_mo
     size_t kept_count = 0;
     size_t line_count = 0;
     size_t data_count = 0;
+    size_t straddles = 0;
     for (size_t i = 0; i < count; i++) {
         const cs_step *step = &steps[i];
         size_t lines_before = line_count;
@@ -43,6 +44,7 @@ cs_stretch *cs_add_filtered_stretch(const cs_fetch_filter *filter, cs_stretch_mo
                 lines[line_count++] = line;
             }
         }
+        straddles += step->kind == CACHESIM_FETCH && last != first;
         data_count += step->kind != CACHESIM_FETCH;
         is_kept[i] = step->kind != CACHESIM_FETCH || line_count > lines_before;
         kept[kept_count] = *step;
@@ -57,6 +59,7 @@ cs_stretch *cs_add_filtered_stretch(const cs_fetch_filter *filter, cs_stretch_mo
     }
     cs_filtered_stretch *own = cs_room_after(stretch);
     own->lines = memcpy(own->data + data_count, lines, line_count * sizeof *lines);
+    own->straddles = (uint8_t)straddles;
     own->line_count = (uint16_t)line_count;
     own->sites = (uint32_t *)(own->lines + line_count);
     for (size_t i = 0, others = kept_count - data_count, given = 0; i < count; i++) {

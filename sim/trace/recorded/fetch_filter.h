@@ -11,7 +11,9 @@ typedef struct {
     uint32_t sets;       /* a power of two */
 
     /* The fetches that were left out. They are whole once the trace has ended. */
-    uint64_t by_thread[CS_MAX_RECORDED_THREADS];
+    struct {
+        uint64_t fetches, straddles; /* the second, of two lines */
+    } by_thread[CS_MAX_RECORDED_THREADS];
     CS_ARRAY(uint64_t) by_site;
 
     uint64_t *recent; /* for each set, 1 + the line that this thread last fetched there */
@@ -30,7 +32,8 @@ typedef struct {
     uint64_t *lines;    /* that it fetches from, in turn; each plus 1 */
     uint32_t *sites;    /* of all its fetches; those that it keeps come first */
     uint16_t line_count;
-    uint8_t dropped[2], data_count;
+    uint8_t dropped[2]; /* fetches, in each kind of use */
+    uint8_t straddles, data_count;
     cs_step data[]; /* the lines follow them */
 } cs_filtered_stretch;
 

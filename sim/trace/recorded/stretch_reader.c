@@ -220,10 +220,11 @@ CS_INLINE bool decode_by(cs_stretch_reader *reader, cs_fetch_filter *filter, cs_
         cs_filtered_stretch *own = cs_room_after(stretch);
         if (filter && cs_enters_lines(filter, own)) {
             own->uses[1]++;
-            filter->by_thread[thread] += own->dropped[1];
+            filter->by_thread[thread].fetches += own->dropped[1];
         } else if (filter) {
             own->uses[0]++;
-            filter->by_thread[thread] += own->dropped[0];
+            filter->by_thread[thread].fetches += own->dropped[0];
+            filter->by_thread[thread].straddles += own->straddles;
             step = own->data;
             end = (const cs_step *)(void *)own->lines;
         }

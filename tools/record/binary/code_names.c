@@ -30,6 +30,10 @@ uint32_t add_instruction(code_names *code, instruction fresh) {
     return (uint32_t)*slot - 1;
 }
 
+static bool is_outside_marks(const source_place *place, const void *context) {
+    return is_users(place, context) && !cs_ends_with(place->path, "cachesim-marks.h");
+}
+
 /* False if the code before this return address has no place that `wanted` accepts. */
 static bool find_place(code_names *code, uint64_t call, place_test *wanted, const void *context,
                        source_place *place) {
@@ -47,8 +51,9 @@ static cs_site site_at(code_names *code, uint32_t index) {
     if (!own->is_settled) {
         source_place place = {own->scope.path, "", own->line};
         source_place found;
-        if (!is_users(&place, NULL) &&
-            (find_place(code, own->address + own->bytes, is_users, NULL, &found) || !*place.path)) {
+        if (!is_outside_marks(&place, NULL) &&
+            (find_place(code, own->address + own->bytes, is_outside_marks, NULL, &found) ||
+             !*place.path)) {
             place = found;
         }
         own->scope.path = cs_keep_name(names->symbols, name_file(names, &place));
@@ -146,10 +151,6 @@ uint32_t name_allocation(code_names *code, uint64_t bytes, uint32_t traits, cons
                               call ? (uint64_t)(call - code->instructions.items) : UINT64_MAX);
     *slot = *slot ? *slot : 1 + name_by_call(code, calls[chosen], bytes);
     return (uint32_t)*slot - 1;
-}
-
-static bool is_outside_marks(const source_place *place, const void *context) {
-    return is_users(place, context) && strcmp(place->function, "cachesim_request") != 0;
 }
 
 void name_marked_block(code_names *code, const char *name, uint64_t start, uint64_t bytes,

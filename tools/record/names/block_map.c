@@ -58,18 +58,16 @@ static void carve(block_map *blocks, named_block small) {
 }
 
 static void paint(block_map *blocks, named_block fresh) {
-    /* A block runs on to the next one's header. */
-    uint64_t high = fresh.high + sizeof(uint64_t);
-    for (uint64_t at = fresh.low; at < high;) {
+    for (uint64_t at = fresh.low; at < fresh.high;) {
         granule **slab = cs_map_insert(&blocks->slabs, at / SLAB);
         if (!slab || (!*slab && !(*slab = calloc(SLAB / GRANULE, sizeof **slab)))) {
             blocks->failed = true;
             return;
         }
-        for (uint64_t end = cs_min(high, at / SLAB * SLAB + SLAB); at < end; at += GRANULE) {
-            (*slab)[at % SLAB / GRANULE] =
-                (granule){fresh.variable + 1, (uint16_t)((at - fresh.low) / GRANULE),
-                          (uint16_t)((end - 1 - at) / GRANULE)};
+        for (uint64_t end = cs_min(fresh.high, at / SLAB * SLAB + SLAB); at < end; at += GRANULE) {
+            (*slab)[at % SLAB / GRANULE] = (granule){
+                (fresh.variable + 1) % (1U << 28), -end % GRANULE,
+                (uint16_t)((at - fresh.low) / GRANULE), (uint16_t)((end - 1 - at) / GRANULE)};
         }
     }
     blocks->version++;
@@ -117,7 +115,7 @@ static void insert(block_map *blocks, named_block fresh) {
 }
 
 void block_map_add(block_map *blocks, named_block fresh, bool is_small) {
-    if (is_small || fresh.low < fresh.high) {
+    if (fresh.low < fresh.high) {
         (is_small ? paint : insert)(blocks, fresh);
     }
     for (named_block *mark = blocks->marks; mark < blocks->marks + blocks->mark_count; mark++) {

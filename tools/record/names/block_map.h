@@ -22,9 +22,10 @@ typedef struct {
 
 enum { GRANULE = 16, SLAB = 1 << 20, MOST_MARKS = 256 };
 
-/* Of a small block: its variable + 1, and how many granules it has on each side of this one. */
+/* Of a small block: its variable + 1, how many granules it has on each side of this one, and how
+ * many bytes of the last it leaves. */
 typedef struct {
-    uint32_t variable;
+    uint32_t variable : 28, spare : 4;
     uint16_t before, after;
 } granule;
 
@@ -51,9 +52,11 @@ CS_INLINE bool block_map_find_small(block_map *blocks, uint64_t address, extent 
     granule **slab = cs_map_find(&blocks->slabs, address / SLAB);
     granule own = slab && *slab ? (*slab)[address % SLAB / GRANULE] : (granule){0};
     uint64_t low = (address / GRANULE - own.before) * GRANULE;
-    *answer = (extent){low, (address / GRANULE + own.after + 1) * GRANULE, 0, &blocks->version,
-                       own.variable - 1, low};
-    return own.variable;
+    uint64_t end = (address / GRANULE + own.after + 1) * GRANULE;
+    uint64_t high = end - own.spare;
+    *answer = address < high ? (extent){low, high, 0, &blocks->version, own.variable - 1U, low}
+                             : (extent){high, end, 0, &blocks->version};
+    return own.variable && address < high;
 }
 
 /* A name that overrides any other, until its memory is allocated again. */

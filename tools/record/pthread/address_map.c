@@ -109,7 +109,11 @@ static void allocate(address_map *memory, const call_stack *stack, const event *
     if (is_fixed(fresh.start)) {
         keep_block(memory->names, (cs_instance){fresh.variable, fresh.start, bytes}, 0);
     }
-    block_map_add(&memory->blocks, fresh, is_small(fresh.low) && is_small(fresh.high));
+    bool is_in_arena = is_small(fresh.low) && is_small(fresh.high);
+    /* There a block runs on to the next one's header. */
+    fresh.high = is_in_arena ? (fresh.high + sizeof(uint64_t) + GRANULE - 1) / GRANULE * GRANULE
+                             : fresh.high;
+    block_map_add(&memory->blocks, fresh, is_in_arena);
     memory->names->symbols->failed |= memory->blocks.failed;
 }
 

@@ -61,10 +61,21 @@ static bool needs_cxx_library(const cs_words *given) {
     return false;
 }
 
+/* The flag that asks for vectors which the hooks cannot see, or NULL. */
+static const char *widening_flag(const cs_words *given) {
+    static const char *const prefixes[] = {"-mavx", "-mfma", "-march="};
+    const char *flag = NULL;
+    for (size_t i = 0; i < CS_COUNT_OF(prefixes) && !flag; i++) {
+        flag = word_starting(given, prefixes[i]);
+    }
+    return flag;
+}
+
 static bool check_flags(const cs_words *given, cs_error *error) {
     static const char *const refusals[][2] = {
         {"-fsanitize=", "a sanitizer cannot run beside the recorder"},
-        {"-shared", "a shared library cannot be recorded; link its objects into the program"},
+        {"-shared", "a shared library cannot have hooks; link its objects into the program, or "
+                    "build both with the plain compiler and record that"},
         {"-m32", "only 64-bit programs can be recorded"},
     };
     for (size_t i = 0; i < CS_COUNT_OF(refusals); i++) {
@@ -73,14 +84,13 @@ static bool check_flags(const cs_words *given, cs_error *error) {
             return CS_FAIL(error, "%s: %s", cs_excerpt_string(flag).text, refusals[i][1]);
         }
     }
-    const char *wide = word_starting(given, "-mavx");
-    wide = wide ? wide : word_starting(given, "-march=");
-    if (wide) {
-        cli_note("in spite of %s, vectors are kept to 16 bytes, the widest that can be recorded",
-                 cs_excerpt_string(wide).text);
+    if (widening_flag(given)) {
+        cli_note("in spite of %s, vectors are kept to 16 bytes, the widest that the hooks see; "
+                 "record --binary keeps them whole",
+                 cs_excerpt_string(widening_flag(given)).text);
     }
     return !cs_words_have(given, "-static") ||
-           CS_FAIL(error, "-static: the recorder needs the shared C library");
+           CS_FAIL(error, "-static: the hooks need the shared C library; record --binary does not");
 }
 
 typedef struct {
@@ -274,5 +284,10 @@ bool compile_instrumented(cs_temp_folder *temp, const char *compiler, const cs_w
     cs_words_printf(&job.instrumentation, "-fmacro-prefix-map=%s/=", cs_temp_folder_name(temp));
     bool ok = (makes_code(given) ? build_in_steps : build_at_once)(&job, error);
     cs_words_free(&job.instrumentation);
-    return ok;
+    return ok ||
+           (widening_flag(given) &&
+            CS_REWORD(error,
+                      "%s\n  code that needs AVX does not build with the hooks, which turn it "
+                      "off; record it with --binary",
+                      error->message));
 }

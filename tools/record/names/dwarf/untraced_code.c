@@ -10,7 +10,7 @@ static const struct {
      "the processes that these start are not recorded"},
     {" qsort qsort_r bsearch memcmp bcmp memchr strlen strcmp strncmp strcpy strncpy strcat strchr "
      "strstr strtok fread read ",
-     "the accesses inside these library functions are not recorded"},
+     "only --binary records the accesses inside these library functions"},
     {" signal sigaction __sysv_signal alarm setitimer pthread_kill timer_create ",
      "a signal arrives in real time, so a trace may vary if one comes"},
     {" sigwait sigwaitinfo sigtimedwait sigsuspend pause select pselect poll ppoll epoll_wait ",
@@ -20,6 +20,13 @@ static const struct {
      "a trace varies with the true random numbers that these give"},
 };
 
+/* Most of a container is in its header, but these parts of it are in libstdc++. */
+static const struct {
+    const char *mangled, *container;
+} library_parts[] = {{"_Rb_tree_", "std::map and std::set"},
+                     {"_List_node_base", "std::list"},
+                     {"__cxx1112basic_string", "std::string"}};
+
 static const char own_libraries[] = " libc libm libstdc++ libgcc_s libpthread libdl librt "
                                     "libatomic ld-linux-x86-64 ld-linux-aarch64 ";
 static const char own_objects[] = " crt1 Scrt1 crti crtn crtstuff cachesim-runtime abi-note init "
@@ -27,6 +34,7 @@ static const char own_objects[] = " crt1 Scrt1 crti crtn crtstuff cachesim-runti
 
 typedef struct {
     cs_text used[CS_COUNT_OF(calls)];
+    bool uses_part[CS_COUNT_OF(library_parts)];
     cs_text foreign;
     const program *built;
     cs_text assembly; /* the lines at which it uses memory */
@@ -88,6 +96,9 @@ static void look_at_symbol(void *context, const char *name, const GElf_Sym *symb
             if (is_listed(calls[i].names, name, "@")) {
                 add_name(&found->used[i], name, "@");
             }
+        }
+        for (size_t i = 0; i < CS_COUNT_OF(library_parts); i++) {
+            found->uses_part[i] |= strstr(name, library_parts[i].mangled) != NULL;
         }
     }
 }
@@ -154,12 +165,13 @@ void program_audit(const program *built, cs_symbols *symbols) {
                     "is never passed on; clang does");
     }
     if (found.by_clang && has_avx) {
-        cs_add_fact(symbols, CS_FACT_NOTE,
-                    "some code turns AVX on, and accesses wider than 16 bytes are not recorded");
+        cs_add_fact(
+            symbols, CS_FACT_NOTE,
+            "some code turns AVX on, and only --binary records accesses wider than 16 bytes");
     } else if (found.by_clang && built->too_wide) {
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "accesses to long double, and to vectors wider than 16 bytes, are not "
-                    "recorded, as for `%s`; --compiler gcc records them",
+                    "recorded, as for `%s`; --compiler gcc or --binary records them",
                     built->too_wide);
     }
     if (!program_has_lines(built)) {
@@ -170,9 +182,17 @@ void program_audit(const program *built, cs_symbols *symbols) {
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "`#pragma omp` was ignored, so its code ran on one thread; add -fopenmp");
     }
-    add_note(symbols, "the accesses of inline assembly are not recorded", &found.assembly);
-    add_note(symbols, "these were not built by cachesim, so their accesses are not recorded",
+    add_note(symbols, "only --binary records the accesses of inline assembly", &found.assembly);
+    add_note(symbols, "these were not built by cachesim, so only --binary records their accesses",
              &found.foreign);
+    cs_text containers = {0};
+    for (size_t i = 0; i < CS_COUNT_OF(library_parts); i++) {
+        if (found.uses_part[i]) {
+            add_name(&containers, library_parts[i].container, "");
+        }
+    }
+    add_note(symbols, "libstdc++ does much of the work of these, and only --binary records that",
+             &containers);
     for (size_t i = 0; i < CS_COUNT_OF(calls); i++) {
         add_note(symbols, calls[i].note, &found.used[i]);
     }
