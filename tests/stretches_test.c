@@ -187,7 +187,7 @@ static bool compare_with_every_record(cs_random *random, const cs_config *config
     static made_trace made;
     const char *path = made.path;
     cs_run_options options = {.attribute = cs_random_below(random, 2),
-                              .classify = cs_random_below(random, 4) == 0};
+                              .classify = cs_random_below(random, 8) == 0};
     cs_simulation probe;
     cs_simulation quick;
     cs_error error;
@@ -231,7 +231,7 @@ START_TEST(leaving_out_idle_fetches_changes_no_count) {
                                         ", {size: 512, line: 64, level: 2, inclusion: exclusive}"};
     cs_random random = {2};
     unsigned filtered = 0;
-    for (int round = 0; round < 250; round++) {
+    for (int round = 0; round < 400; round++) {
         draw_case(&random, &drawn);
         compare_with_every_record(&random, &drawn.config, drawn.yaml.bytes, drawn.cores);
         cs_string yaml = cs_string_of(

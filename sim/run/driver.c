@@ -158,10 +158,9 @@ bool cs_simulation_feed(cs_simulation *simulation, cs_batch batch, cs_error *err
 
 cs_fetch_sets cs_simulation_fetch_sets(const cs_simulation *simulation) {
     const cs_run_options *options = &simulation->options;
-    bool follows_bytes =
-        simulation->contention ||
-        (simulation->classifier && cs_machine_config(simulation->machine)->cores != 1);
-    return simulation->pass < CS_TRYING_ONE_CORE || simulation->opt_pass || follows_bytes ||
+    /* To these, no hit is idle: one follows each byte, and one the order of all lines. */
+    bool sees_hits = simulation->contention || simulation->classifier;
+    return simulation->pass < CS_TRYING_ONE_CORE || simulation->opt_pass || sees_hits ||
                    options->window.warmup || options->window.limit
                ? (cs_fetch_sets){0}
                : cs_machine_fetch_sets(simulation->machine);

@@ -30,9 +30,10 @@ const cs_builtin_file *kernel_find(const char *name, cs_error *error) {
         found = file;
     }
     if (!found) {
-        cs_error_set(error,
-                     "%s: there is no such file or bundled kernel; see 'cachesim record --list'",
-                     cs_excerpt_string(name).text);
+        cs_error_set(
+            error,
+            "%s: there is no such file, program or bundled kernel; see 'cachesim record --list'",
+            cs_excerpt_string(name).text);
     }
     return found;
 }

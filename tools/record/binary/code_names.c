@@ -95,13 +95,18 @@ static const instruction *instruction_before(const code_names *code, uint64_t ca
     return slot && *slot ? &code->instructions.items[*slot - 1] : NULL;
 }
 
+/* The file of a call that the file's own debug information covers, or NULL. */
+static const loaded_file *describing_file(code_names *code, uint64_t call) {
+    const loaded_file *file = memory_file_at(code->memory, call - 1);
+    return file && program_function(file->built, (uint32_t)(call - file->bias)) ? file : NULL;
+}
+
 /* The innermost call from code that has its own debug information. Failing that, the innermost
  * that is not in a wrapper such as xmalloc. */
 static size_t choose_call(code_names *code, const uint64_t *calls, size_t count) {
     size_t chosen = count;
     for (size_t i = 0; i < count; i++) {
-        const loaded_file *file = memory_file_at(code->memory, calls[i] - 1);
-        if (file && program_has_lines(file->built)) {
+        if (describing_file(code, calls[i])) {
             return i;
         }
         const instruction *call = chosen < count ? NULL : instruction_before(code, calls[i]);
@@ -127,7 +132,7 @@ static uint32_t name_by_call(code_names *code, uint64_t call, uint64_t bytes) {
     cs_site site = own ? site_at(code, (uint32_t)(own - code->instructions.items))
                        : (cs_site){"", "", .library = ""};
     cs_string caller =
-        file && program_has_lines(file->built) && *site.file ? cs_show_place(site.file, site.line)
+        describing_file(code, call) && *site.file ? cs_show_place(site.file, site.line)
         : *site.function
             ? cs_string_of("%.*s", (int)strcspn(site.function, "("), site.function)
             : cs_string_of("%s+0x%" PRIx64, site.library, call - (file ? file->bias : 0));
@@ -142,8 +147,8 @@ uint32_t name_allocation(code_names *code, uint64_t bytes, uint32_t traits, cons
         return name_other(&code->memory->names, "(heap)", "heap");
     }
     size_t chosen = choose_call(code, calls, count);
-    const loaded_file *file = memory_file_at(code->memory, calls[0] - 1);
-    if (chosen == 0 && file && program_has_lines(file->built)) {
+    const loaded_file *file = chosen == 0 ? describing_file(code, calls[0]) : NULL;
+    if (file) {
         return name_by_source(code, file, (allocation){bytes, traits}, calls, count);
     }
     const instruction *call = instruction_before(code, calls[chosen]);

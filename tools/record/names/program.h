@@ -58,9 +58,6 @@ void program_close(program *built);
 /* The addresses that it is loaded into. */
 address_range program_span(const program *built);
 
-/* Whether the file itself has debug information. */
-bool program_has_lines(const program *built);
-
 /* Notes what a recording of it will miss. */
 void program_audit(const program *built, cs_symbols *symbols);
 

@@ -212,7 +212,8 @@ static bool leads_outwards(name_trail *trail, const destination *found, function
 bool follow_trail(heap_namer *namer, name_trail *trail, source_call call, cs_symbols *symbols) {
     cs_error error = {0};
     token_range place = tokens_at(tokens_of_file(&namer->files, call.path, &error), call);
-    if (*error.message) {
+    if (*error.message && !namer->lacks_a_source) {
+        namer->lacks_a_source = true;
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "heap blocks could not be named, since their names come from the source: %s",
                     error.message);

@@ -9,6 +9,7 @@
 typedef struct {
     source_files files;
     cs_map turns; /* for calls that share a place */
+    bool lacks_a_source;
 } heap_namer;
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
 
 void heap_namer_free(heap_namer *namer);
 
-/* True if this call gives the trail a new name or place. A source that cannot be read gets a note.
+/* True if this call gives the trail a new name or place. The first source that cannot be read gets
+ * a note.
  */
 bool follow_trail(heap_namer *namer, name_trail *trail, source_call call, cs_symbols *symbols);

@@ -75,10 +75,6 @@ bool program_place(const program *built, uint32_t pc, place_test *wanted, const 
     return false;
 }
 
-bool program_has_lines(const program *built) {
-    return built->code.count > 0;
-}
-
 address_range program_span(const program *built) {
     address_range span = {UINT64_MAX, 0};
     GElf_Phdr header;

@@ -174,7 +174,7 @@ void program_audit(const program *built, cs_symbols *symbols) {
                     "recorded, as for `%s`; --compiler gcc or --binary records them",
                     built->too_wide);
     }
-    if (!program_has_lines(built)) {
+    if (built->code.count == 0) {
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "the program has no debug information, so little has a name");
     }

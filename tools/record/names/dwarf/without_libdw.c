@@ -33,11 +33,6 @@ bool program_place(const program *built, uint32_t pc, place_test *wanted, const 
     return false;
 }
 
-bool program_has_lines(const program *built) {
-    (void)built;
-    return false;
-}
-
 address_range program_span(const program *built) {
     (void)built;
     return (address_range){0};
