@@ -168,7 +168,9 @@ cs_fetch_sets cs_simulation_fetch_sets(const cs_simulation *simulation) {
 
 bool cs_simulation_add_fetches(cs_simulation *simulation, const cs_fetch_filter *filter,
                                cs_error *error) {
-    cs_site_table *sites = simulation->attribution ? &simulation->attribution->sites : NULL;
+    bool are_skipped = simulation->config->first[CS_INSTRUCTION_SIDE] < 0;
+    cs_site_table *sites =
+        simulation->attribution && !are_skipped ? &simulation->attribution->sites : NULL;
     for (uint32_t thread = 0; thread < CS_MAX_RECORDED_THREADS; thread++) {
         cs_machine_count_fetch_hits(simulation->machine, thread, filter->by_thread[thread].fetches,
                                     filter->by_thread[thread].straddles);

@@ -29,6 +29,13 @@ test_the_library_exports_its_header_and_runs_the_examples() {
     same $'LRU: 30 misses\nLIP: 21 misses' "$(LD_LIBRARY_PATH=${library%/*} ./policy 2way loop.gz)"
 }
 
+test_an_installed_copy_finds_its_valgrind_tool() {
+    needs_valgrind
+    install_here
+    "$(find root -path '*/bin/cachesim')" record true
+    same Valgrind "$(cachesim info true.gz | sed -n 's/.*recorded by: *//p')"
+}
+
 # usage: completions WORD...
 completions() {
     COMP_WORDS=(cachesim "$@") COMP_CWORD=$#

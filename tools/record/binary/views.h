@@ -27,7 +27,7 @@ typedef struct {
     const uint64_t *version_at;
     uint64_t version;
     uint32_t view;
-    /* If all the steps are in one small block, the same holds in any other block that is like it. */
+    /* If all the steps are in one small block, the same holds in any other like it. */
     uint32_t variable;
     uint64_t block_start, block_bytes; /* else the second is 0 */
 } view_guard;

@@ -39,7 +39,8 @@ printf '%s\n' 'import collections' 'counts = collections.Counter()' 'for line in
 g++ -O2 -g -o tree "$top/tools/scripts/bench/tree.cpp"
 
 while read -ra command; do
-    ((${#command[@]})) && have "${command[0]}" || continue
+    [[ ${command[0]:-} ]] || continue
+    have "${command[0]}" || continue
     name=program$((++number))
     heading "${command[*]##*/}: times Cachegrind's"
     alternate round </dev/null
