@@ -65,9 +65,9 @@ static void put_definition(cs_stretch_writer *writer, const cs_stretch *stretch)
 
 void cs_correct_stretch(cs_stretch_writer *writer, cs_stretch *stretch) {
     cs_stretch_model *model = &writer->model;
-    for (uint8_t rank = 0; rank < CS_SUCCESSORS; rank++) {
+    for (unsigned rank = 0; rank < CS_SUCCESSORS; rank++) {
         if (model->at.stretch->successors[rank] == stretch) {
-            put_code(writer, model->ranks[model->at.path] = rank);
+            put_code(writer, model->ranks[model->at.path] = (uint8_t)rank);
             return;
         }
     }

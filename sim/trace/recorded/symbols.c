@@ -42,7 +42,9 @@ const char *cs_keep_name(cs_symbols *symbols, const char *name) {
     if (!*kept || strcmp(*kept, name) != 0) {
         *kept = copy_of(symbols, name, LONGEST_STRING);
         for (char *at = *kept; at && *at; at++) {
-            *at = (unsigned char)*at < ' ' || *at == 0x7F ? '?' : *at;
+            if ((unsigned char)*at < ' ' || *at == 0x7F) {
+                *at = '?';
+            }
         }
     }
     return *kept ? *kept : "";

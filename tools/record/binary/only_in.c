@@ -10,7 +10,7 @@ void pick_inlined(code_names *code, const char *function, const segment *own, bo
 }
 
 static void judge(code_names *code, const char *function, segment *own) {
-    bool wanted[TOOL_LONGEST_SEGMENT];
+    bool wanted[TOOL_LONGEST_SEGMENT] = {0};
     pick_inlined(code, function, own, wanted);
     own->is_judged = true;
     own->is_in_function = is_code_of(code, own->steps->instruction, function);

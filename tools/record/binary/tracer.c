@@ -24,6 +24,7 @@ struct binary_tracer {
     uint32_t thread;
     int live_threads;
     call_state calls[CS_MAX_RECORDED_THREADS];
+    uint64_t picked[1 + TOOL_LONGEST_SEGMENT]; /* the bases that a part of a segment has */
     view_finder views;
 };
 
@@ -109,7 +110,7 @@ static const uint64_t *take_usual(binary_tracer *trace, const uint64_t *next, co
 }
 
 static void write_picked(binary_tracer *trace, recorded_segment *recorded, const uint64_t *words) {
-    uint64_t bases[1 + TOOL_LONGEST_SEGMENT];
+    uint64_t *bases = trace->picked;
     if (!recorded) {
         trace->writer.payload.failed = true;
         return;
