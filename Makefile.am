@@ -89,6 +89,7 @@ libtools_a_SOURCES = \
 	sim/report/gpu/attribution.c sim/report/gpu/result.c sim/report/gpu/text.c \
 	sim/report/json.c sim/report/notes.c sim/report/result.c \
 	sim/report/reuse_and_working_set.c sim/report/run_description.c sim/report/site_totals.c \
+	sim/report/attribution_tables.c sim/report/short_names.c \
 	sim/report/sweep/csv.c sim/report/sweep/results.c sim/report/sweep/shard.c \
 	sim/report/sweep/text.c sim/report/table.c sim/report/text.c sim/report/totals.c \
 	sim/report/virtual_memory.c \

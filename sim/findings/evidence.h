@@ -56,8 +56,9 @@ typedef struct {
     const cs_symbols *symbols;
     const cs_cache_config *cache; /* the first */
     size_t site_count;            /* that have both names and counts */
-    uint64_t misses, least;       /* all of the first cache's, and the fewest that matter */
+    uint64_t misses, least;       /* all of data in the first cache, and the fewest that matter */
     CS_ARRAY(cs_case) cases;
+    bool has_libraries;
     cs_map places; /* from a case's key to its index + 1 */
     bool failed;
 } cs_evidence;
@@ -161,6 +162,11 @@ typedef enum {
 
 /* Whether it has no name in the source, like "(frame of main)", and is no block of the heap. */
 bool cs_is_nameless(const cs_variable *variable);
+
+/* Whether a site's variable, or its code, is the user's to change. In a trace with libraries, that
+ * is what the trace holds the source of. */
+bool cs_is_own_data(const cs_evidence *evidence, uint32_t site);
+bool cs_is_own_code(const cs_evidence *evidence, uint32_t site);
 
 cs_string cs_name_of(const cs_evidence *evidence, uint32_t site, cs_naming naming);
 

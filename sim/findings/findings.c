@@ -52,7 +52,8 @@ static bool is_avoidable(const cs_evidence *evidence, const cs_case *found) {
 }
 
 static bool matters(const cs_evidence *evidence, const cs_case *found) {
-    if (found->misses < FEWEST_MISSES || cost_of(found) < MISS_COST * evidence->least) {
+    if (found->misses < FEWEST_MISSES || cost_of(found) < MISS_COST * evidence->least ||
+        !cs_is_own_data(evidence, found->victims.items->site)) {
         return false;
     }
     if (found->pattern == CS_LOCK || found->pattern == CS_DATA) {
@@ -156,19 +157,50 @@ static json_t *finding_json(const cs_evidence *evidence, const cs_case *found) {
         {"how", cs_json_string(cs_string_of("%s.", advice.how.text).text)});
 }
 
+/* A sentence for each way in which a binary recording may hide a fault. */
+static json_t *blind_spots_json(const cs_evidence *evidence, bool has_threads) {
+    uint64_t others = 0;
+    for (uint32_t site = 0; site < evidence->site_count; site++) {
+        const cs_site_counts *counts = cs_counts_at(evidence, site);
+        if (counts->misses && !counts->references[CACHESIM_FETCH] &&
+            !cs_is_own_data(evidence, site)) {
+            others += counts->misses;
+        }
+    }
+    json_t *list = json_array();
+    if (others >= FEWEST_MISSES && 2 * others > evidence->misses) {
+        cs_json_add(&list, cs_json_string(cs_string_of("Not searched: %.0f%% of the data misses, "
+                                                       "in the stack or in data with no source.",
+                                                       100 * cs_ratio(others, evidence->misses))
+                                              .text));
+    }
+    if (has_threads) {
+        cs_json_add(
+            &list, cs_json_string(
+                       "Valgrind's long turns hide sharing; to find it, record without --binary."));
+    }
+    return list;
+}
+
 void cs_add_findings(cs_result *result, const cs_simulation *simulation,
                      const cs_symbols *symbols) {
     if (!simulation->patterns || !symbols || symbols->has_launches) {
         return;
     }
-    cs_evidence evidence = {simulation, symbols, cs_first_cache(result->config),
+    cs_evidence evidence = {simulation,
+                            symbols,
+                            cs_first_cache(result->config),
                             cs_min(symbols->site_count, simulation->attribution->sites.count),
+                            .has_libraries = cs_is_binary_recording(symbols),
                             .places = cs_map_new(sizeof(size_t))};
+    uint64_t references = cs_count_at(result->tree, "references");
     for (uint32_t site = 0; site < evidence.site_count; site++) {
-        evidence.misses += cs_counts_at(&evidence, site)->misses;
+        const cs_site_counts *counts = cs_counts_at(&evidence, site);
+        evidence.misses += counts->references[CACHESIM_FETCH] ? 0 : counts->misses;
+        references -= counts->references[CACHESIM_FETCH];
     }
-    evidence.least = cs_max(cs_max(FEWEST_MISSES, evidence.misses / OF_MISSES),
-                            cs_count_at(result->tree, "references") / OF_REFERENCES);
+    evidence.least =
+        cs_max(cs_max(FEWEST_MISSES, evidence.misses / OF_MISSES), references / OF_REFERENCES);
     cs_gather_sharing(&evidence);
     cs_gather_locality(&evidence);
     cs_join_cases(&evidence);
@@ -184,5 +216,10 @@ void cs_add_findings(cs_result *result, const cs_simulation *simulation,
         }
     }
     cs_json_set(&result->tree, "findings", list);
+    if (evidence.has_libraries) {
+        result->understates_sharing = cs_patterns_saw_threads(simulation->patterns);
+        cs_json_set(&result->tree, "findings_leave_out",
+                    blind_spots_json(&evidence, result->understates_sharing));
+    }
     cs_evidence_free(&evidence);
 }

@@ -15,3 +15,6 @@ json_t *cs_hazards_and_findings(const json_t *run);
 
 /* Those of a CPU or a GPU. Past the first `most`, they are only named. */
 void cs_findings_text(const json_t *findings, size_t most, const char *indent, cs_text *out);
+
+/* What the findings of a run could not see, a line each. */
+void cs_blind_spots_text(const json_t *run, cs_text *out);

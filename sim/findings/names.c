@@ -8,6 +8,18 @@ bool cs_is_nameless(const cs_variable *variable) {
     return *variable->name == '(' && !cs_is_on_heap(variable);
 }
 
+static bool is_own_file(const cs_evidence *evidence, const char *file) {
+    return !evidence->has_libraries || cs_find_source_text(evidence->symbols, file);
+}
+
+bool cs_is_own_data(const cs_evidence *evidence, uint32_t site) {
+    return is_own_file(evidence, cs_variable_at(evidence, site)->file);
+}
+
+bool cs_is_own_code(const cs_evidence *evidence, uint32_t site) {
+    return is_own_file(evidence, cs_site_at(evidence, site)->file);
+}
+
 cs_string cs_name_of(const cs_evidence *evidence, uint32_t site, cs_naming naming) {
     const cs_site *place = cs_site_at(evidence, site);
     const char *field = place->field.name;

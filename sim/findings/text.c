@@ -26,3 +26,9 @@ void cs_findings_text(const json_t *findings, size_t most, const char *indent, c
                        cs_string_at(finding, "title"), cs_string_at(finding, "variable"));
     }
 }
+
+void cs_blind_spots_text(const json_t *run, cs_text *out) {
+    CS_EACH (sentence, json_object_get(run, "findings_leave_out")) {
+        cs_text_printf(out, "%s\n", json_string_value(sentence));
+    }
+}

@@ -120,7 +120,7 @@ static void add_conflict(cs_evidence *evidence, uint32_t site, uint64_t misses, 
     for (size_t i = 0; i < walk->in_set.count; i++) {
         const cs_rival *rival = &walk->in_set.items[i];
         uint64_t distance = cs_magnitude(rival->distance.value);
-        if (!is_in_step(evidence, walk, rival)) {
+        if (!is_in_step(evidence, walk, rival) || !cs_is_own_data(evidence, rival->site)) {
             continue;
         }
         if (strcmp(cs_name_of(evidence, rival->site, CS_NAME_ARRAY).text, own.text) == 0) {
@@ -202,14 +202,16 @@ static bool is_sample_fair(const cs_evidence *evidence, uint32_t site) {
 static void add_site(cs_evidence *evidence, uint32_t site) {
     const cs_site_pattern *walk = cs_pattern_at(evidence, site);
     uint64_t misses = cs_own_misses_at(evidence, site);
-    if (misses * SLIGHT_SITE < evidence->least || cs_is_nameless(cs_variable_at(evidence, site))) {
+    if (misses * SLIGHT_SITE < evidence->least || cs_is_nameless(cs_variable_at(evidence, site)) ||
+        !cs_is_own_data(evidence, site)) {
         return;
     }
     uint64_t step = cs_step_of(evidence, site);
     uint64_t fetched = walk->lines_evicted * evidence->cache->line;
     if (2 * walk->conflicts > walk->misses) {
         add_conflict(evidence, site, cs_share_of(misses, walk->conflicts, walk->misses), step);
-    } else if (step && is_sample_fair(evidence, site) && skips_bytes(evidence, site, step)) {
+    } else if (step && cs_is_own_code(evidence, site) && is_sample_fair(evidence, site) &&
+               skips_bytes(evidence, site, step)) {
         add_walk(evidence, pattern_of(evidence, site, step), site,
                  cs_share_of(misses, fetched - walk->bytes_used, fetched), step);
     }

@@ -30,6 +30,7 @@ struct cs_patterns {
     cs_windows windows;
     cs_random random;
     unsigned cores; /* seen so far */
+    bool has_fetches, has_threads;
     uint64_t position, sampled, gap;
     uint64_t warm_at, burst_end, gap_end; /* positions */
     struct {
@@ -78,6 +79,10 @@ const cs_site_pattern *cs_pattern_of(const cs_patterns *patterns, size_t site) {
 
 const cs_windows *cs_windows_of(const cs_patterns *patterns) {
     return &patterns->windows;
+}
+
+bool cs_patterns_saw_threads(const cs_patterns *patterns) {
+    return patterns->has_threads;
 }
 
 static void start_run(cs_site_pattern *site, uint64_t stride, unsigned line) {
@@ -181,12 +186,29 @@ static bool wants_burst(const cs_patterns *patterns, const cs_ref *ref, uint32_t
             patterns->sampled < 2 * FIRST_BURST + patterns->position / LEAST_GAP);
 }
 
+/* A trace with fetches shows them in its first burst. */
+static size_t positions_in(const cs_patterns *patterns, const cs_ref *refs, size_t count) {
+    size_t fetches = 0;
+    for (size_t i = 0; patterns->has_fetches && i < count; i++) {
+        fetches += refs[i].kind == CACHESIM_FETCH;
+    }
+    return count - fetches;
+}
+
+/* Fetches take no position, so the sample is the same whether or not a reader leaves some out. */
 bool cs_patterns_feed(cs_patterns *patterns, cs_batch batch) {
     for (size_t at = 0, taken = 1; batch.sites && at < batch.count; at += taken) {
+        const cs_ref *ref = &batch.refs[at];
         uint64_t phase =
             patterns->position < patterns->burst_end ? 0 : patterns->position % GLANCE_PERIOD;
+        taken = 1;
+        patterns->has_threads |= ref->thread != 0;
+        if (ref->kind == CACHESIM_FETCH && phase == 0) {
+            patterns->has_fetches = true;
+            continue;
+        }
         if (patterns->position >= patterns->burst_end && phase == 0 &&
-            wants_burst(patterns, &batch.refs[at], batch.sites[at])) {
+            wants_burst(patterns, ref, batch.sites[at])) {
             start_burst(patterns);
         }
         if (patterns->position >= patterns->burst_end) {
@@ -195,12 +217,12 @@ bool cs_patterns_feed(cs_patterns *patterns, cs_batch batch) {
             if (patterns->position == patterns->warm_at) {
                 cs_probe_start_counting(patterns->probe);
             }
-            if (!sample(patterns, &batch.refs[at], batch.sites[at])) {
+            if (!sample(patterns, ref, batch.sites[at])) {
                 return false;
             }
-            patterns->sampled += taken = 1;
+            patterns->sampled++;
         }
-        patterns->position += taken;
+        patterns->position += positions_in(patterns, ref, taken);
     }
     return true;
 }

@@ -62,4 +62,7 @@ bool cs_patterns_feed(cs_patterns *patterns, cs_batch batch);
 /* All zero for a site that it never saw. */
 const cs_site_pattern *cs_pattern_of(const cs_patterns *patterns, size_t site);
 
+/* Whether it came across any thread but the first. */
+bool cs_patterns_saw_threads(const cs_patterns *patterns);
+
 const cs_windows *cs_windows_of(const cs_patterns *patterns);

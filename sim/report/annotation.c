@@ -1,10 +1,15 @@
 #include "report/annotation.h"
 
+#include "report/short_names.h"
 #include "report/source_lines.h"
 
 #include <inttypes.h>
 
 enum { CONTEXT_LINES = 3 };
+
+/* Libraries have thousands of lines with no source. Those with this part of the misses are listed.
+ */
+enum { SLIGHT_LINE = 200 };
 
 typedef struct {
     const json_t *row;
@@ -27,6 +32,8 @@ static int compare_lines(const void *left, const void *right) {
     int order = cs_compare(b->file_weight, a->file_weight);
     order = order ? order : strcmp(a->file, b->file);
     order = order ? order : cs_compare(a->number, b->number);
+    order =
+        order ? order : strcmp(cs_string_at(a->row, "library"), cs_string_at(b->row, "library"));
     return order ? order
                  : strcmp(cs_string_at(a->row, "function"), cs_string_at(b->row, "function"));
 }
@@ -116,6 +123,21 @@ static void add_context(const margin *shape, const cs_source_lines *source, uint
     }
 }
 
+static bool is_slight(const margin *shape, const counted_line *line) {
+    uint64_t weight = cs_profile_weight(shape->profile, line->row);
+    return shape->profile->has_fetches && SLIGHT_LINE * weight <= shape->weight;
+}
+
+static cs_string show_function(const margin *shape, const json_t *row) {
+    const char *function = cs_string_at(row, "function");
+    if (!shape->profile->has_fetches) {
+        return cs_string_of("%s", function);
+    }
+    return cs_string_of("%s in %s",
+                        *function ? cs_shorten_name(function, CS_SHORT_NAME).text : "(no function)",
+                        cs_shorten_library(cs_string_at(row, "library"), CS_SHORT_NAME).text);
+}
+
 static void write_file(const margin *shape, const cs_source_lines *source,
                        const counted_line *first, const counted_line *end, cs_text *out) {
     cs_table table = {0};
@@ -130,10 +152,13 @@ static void write_file(const margin *shape, const cs_source_lines *source,
     cs_table_cell(&table, source ? "source" : "function");
     uint64_t last = 0;
     for (const counted_line *line = first; line < end; line++) {
+        if (!source && is_slight(shape, line)) {
+            continue;
+        }
         bool is_held = source && line->number && line->number <= source->count;
         cs_string text =
             is_held ? cs_show_source_line(cs_source_line(source, line->number))
-                    : cs_string_of(source ? "(in %s)" : "%s", cs_string_at(line->row, "function"));
+                    : cs_string_of(source ? "(in %s)" : "%s", show_function(shape, line->row).text);
         if (source && line->number && last <= source->count) {
             add_context(shape, source, last, cs_min(line->number, source->count + 1), &table);
             last = line->number;
@@ -151,14 +176,32 @@ static void write_files(const margin *shape, counted_line *lines, size_t count, 
                         cs_text *notes) {
     cs_sources sources = {shape->profile->symbols};
     size_t missing = 0;
+    size_t slight_lines = 0;
+    uint64_t slight_weight = 0;
     for (counted_line *first = lines, *end; first < lines + count; first = end) {
         const cs_source_lines *source = cs_source_of(&sources, first->file);
         end = end_of_file(first, lines + count);
-        write_file(shape, source, first, end, out);
-        if (!source && *first->file) {
+        size_t listed = (size_t)(end - first);
+        for (const counted_line *line = first; !source && line < end; line++) {
+            if (is_slight(shape, line)) {
+                listed--;
+                slight_lines++;
+                slight_weight += cs_profile_weight(shape->profile, line->row);
+            }
+        }
+        if (listed) {
+            write_file(shape, source, first, end, out);
+        }
+        if (listed && !source && *first->file) {
             cs_text_add(notes, missing++ ? ", " : "the trace holds no source for ");
             cs_append_printable(notes, first->file);
         }
+    }
+    if (slight_lines) {
+        cs_text_printf(out, "\n-- %s with no source: %.1f%% of the %s\n",
+                       cs_show_counted(slight_lines, "lesser line").text,
+                       100 * cs_ratio(slight_weight, shape->weight),
+                       cs_profile_weight_name(shape->profile));
     }
     cs_text_add(
         notes,
@@ -190,8 +233,15 @@ void cs_annotate(const cs_profile *profile, cs_text *out, cs_text *notes) {
         }
     }
     sort_lines(profile, lines, count);
-    cs_text_add(out, count ? "\nThe source, with each line's misses under the name of each cache\n"
-                           : "");
+    const cs_config *config = cs_machine_config(profile->machine);
+    if (count) {
+        cs_text_add(out, "\nThe source, with each line's misses under the name of each cache\n");
+    }
+    if (count && profile->has_fetches &&
+        config->first[CS_DATA_SIDE] == config->first[CS_INSTRUCTION_SIDE]) {
+        cs_text_printf(out, "Those of %s are parted into data and fetch\n",
+                       cs_first_cache(config)->name);
+    }
     write_files(&shape, lines, count, out, notes);
     if (!has_numbers) {
         cs_text_add(notes, count ? "no reference has a line of source; build the program with -g\n"

@@ -77,29 +77,67 @@ static void write_name(const char *key, const char *name, const char *identity, 
     end_line_with(name[strspn(name, " ")] ? name : "???", out);
 }
 
+/* The names that have numbers so far. */
+typedef struct {
+    json_t *objects, *files, *functions;
+} numbering;
+
+/* For each library, the file of each function. */
+static json_t *homes_of(const cs_profile *profile) {
+    json_auto_t *rows = cs_profile_rows(profile, CS_BY_FUNCTION);
+    json_t *homes = rows ? json_object() : NULL;
+    CS_EACH (row, rows) {
+        json_t *own = json_object_get(homes, cs_string_at(row, "library"));
+        own = own ? json_incref(own) : json_object();
+        cs_json_set(&own, cs_string_at(row, "name"), json_incref(json_object_get(row, "file")));
+        cs_json_set(&homes, cs_string_at(row, "library"), own);
+    }
+    return homes;
+}
+
+/* `homes` is NULL if the trace has no libraries. With them, a function stays in its own file, and
+ * `fi` gives that of a line which was inlined. */
+static void write_place(const json_t *row, const json_t *homes, numbering *numbers, cs_text *out) {
+    const char *library = cs_string_at(row, "library");
+    const char *function = cs_string_at(row, "function");
+    const char *file = cs_string_at(row, "file");
+    const char *home =
+        json_string_value(json_object_get(json_object_get(homes, library), function));
+    home = home ? home : file;
+    /* KCachegrind ties a function's number to the file that it was first seen in. */
+    cs_auto_text identity = {0};
+    cs_text_printf(&identity, "%s\n%s\n%s", library, home, function);
+    cs_text_add(out, "\n");
+    if (homes) {
+        write_name("ob", library, library, &numbers->objects, out);
+    }
+    write_name("fl", home, home, &numbers->files, out);
+    write_name("fn", function, cs_text_string(&identity), &numbers->functions, out);
+    if (strcmp(home, file) != 0) {
+        write_name("fi", file, file, &numbers->files, out);
+    }
+    out->failed |= identity.failed;
+}
+
 void cs_callgrind(const cs_profile *profile, const char *trace, cs_text *out) {
     json_auto_t *rows = cs_profile_rows(profile, CS_BY_POSITION);
-    json_auto_t *files = json_object();
-    json_auto_t *functions = json_object();
+    json_auto_t *homes = profile->has_fetches ? homes_of(profile) : NULL;
+    numbering numbers = {json_object(), json_object(), json_object()};
     event_list events = events_of(profile);
     write_header(profile, &events, trace, out);
     write_sums("summary:", &events, rows, out);
     CS_EACH (row, rows) {
-        const char *file = cs_string_at(row, "file");
-        const char *function = cs_string_at(row, "function");
-        /* KCachegrind ties a function's number to the file that it was first seen in. */
-        cs_auto_text both = {0};
-        cs_text_printf(&both, "%s\n%s", file, function);
-        cs_text_add(out, "\n");
-        write_name("fl", file, file, &files, out);
-        write_name("fn", function, cs_text_string(&both), &functions, out);
+        write_place(row, homes, &numbers, out);
         cs_text_printf(out, "%" PRIu64, cs_count_at(row, "line"));
         for (size_t i = 0; i < events.count; i++) {
             cs_text_printf(out, " %" PRIu64, cs_metric_in(row, events.each[i]));
         }
         cs_text_add(out, "\n");
-        out->failed |= both.failed;
     }
     write_sums("\ntotals:", &events, rows, out);
-    out->failed |= !rows || !files || !functions;
+    out->failed |= !rows || (profile->has_fetches && !homes) || !numbers.objects ||
+                   !numbers.files || !numbers.functions;
+    json_decref(numbers.objects);
+    json_decref(numbers.files);
+    json_decref(numbers.functions);
 }

@@ -44,6 +44,39 @@ void cs_trace_notes(const cs_stream *stream, cs_text *out) {
     }
 }
 
+void cs_fetch_notes(const cs_config *config, const cs_stream *stream, cs_text *out) {
+    const char *name = cs_first_cache(config)->name;
+    if (cs_is_binary_recording(cs_stream_info(stream, 0)->symbols) &&
+        config->first[CS_DATA_SIDE] == config->first[CS_INSTRUCTION_SIDE]) {
+        cs_text_printf(out,
+                       "%s takes this trace's instruction fetches as well as its data; -c "
+                       "cachegrind.yaml parts them, and --set %s.holds=data leaves them out\n",
+                       name, name);
+    }
+}
+
+bool cs_unnamed_code_note(const json_t *rows, cs_grouping grouping, cs_text *out) {
+    enum { SLIGHT_ROW = 10 }; /* one with less than this part of the misses */
+    uint64_t all_misses = 0;
+    CS_EACH (row, rows) {
+        all_misses += cs_count_at(row, "misses");
+    }
+    CS_EACH (row, rows) {
+        const char *library = cs_string_at(row, "library");
+        if (*library && cs_starts_with(cs_string_at(row, "name"), "(no ") &&
+            SLIGHT_ROW * cs_count_at(row, "misses") > all_misses) {
+            cs_append_printable(out, library);
+            cs_text_printf(
+                out,
+                " has no %s for its busy code; build it with -g and do not strip it, or "
+                "install its debug package, such as Debian's -dbgsym, and record again\n",
+                grouping == CS_BY_SOURCE ? "lines" : "names");
+            return true;
+        }
+    }
+    return false;
+}
+
 static void note_idle_keys(const cs_config *config, cs_text *out) {
     const cs_cache_config *first = cs_first_cache(config);
     if (config->vm.present && first->ways == 1 && first->policy != &cs_lru_policy) {

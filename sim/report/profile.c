@@ -19,8 +19,39 @@ static void add_caches(cs_profile *profile) {
         if (depth == 1 || index != CS_MEMORY_BELOW) {
             (void)snprintf(metric.event, sizeof metric.event, "L%um", depth);
         }
-        add_metrics(profile, &metric, 1);
+        metric.has_classes = depth == 1;
+        add_metrics(profile, &metric, depth > 1 || !profile->has_fetches);
     }
+}
+
+static void add_side(cs_profile *profile, unsigned side, cs_metric metric) {
+    const cs_config *config = cs_machine_config(profile->machine);
+    if (config->first[side] == CS_MEMORY_BELOW) {
+        return;
+    }
+    const char *name = config->caches[config->first[side]].name;
+    if (config->first[CS_DATA_SIDE] == config->first[CS_INSTRUCTION_SIDE]) {
+        (void)snprintf(metric.heading, sizeof metric.heading, "%s %s misses", name, metric.brief);
+    } else {
+        (void)snprintf(metric.heading, sizeof metric.heading, "%s misses", name);
+        metric.brief = name;
+    }
+    add_metrics(profile, &metric, 1);
+}
+
+/* Whether one cache takes both or not, the misses of data and of fetches stay apart. */
+static void add_first_level(cs_profile *profile) {
+    static const cs_metric volumes[] = {
+        {CS_DETAIL, "references", "references"},
+        {CS_VOLUME, "data_references", "data references", "", "refs"},
+        {CS_VOLUME, "fetches", "fetches", "Ir"}};
+    add_metrics(profile, volumes, CS_COUNT_OF(volumes));
+    add_side(profile, CS_DATA_SIDE, (cs_metric){CS_COST, "data_misses", "", "D1m", "data"});
+    add_side(profile, CS_INSTRUCTION_SIDE,
+             (cs_metric){CS_COST, "fetch_misses", "", "I1mr", "fetch"});
+    add_metrics(profile,
+                &(cs_metric){CS_DETAIL, "misses", "first-level misses", "L1m", .has_classes = true},
+                1);
 }
 
 static void add_tlbs(cs_profile *profile) {
@@ -29,7 +60,8 @@ static void add_tlbs(cs_profile *profile) {
         cs_metric metric = {CS_COST, vm->tlbs[index].name, .is_cache = true};
         (void)snprintf(metric.heading, sizeof metric.heading, "%s misses", metric.key);
         (void)snprintf(metric.event, sizeof metric.event, "TLB%um", index + 1);
-        add_metrics(profile, &metric, cs_tlb_sees_data(vm, &vm->tlbs[index]));
+        add_metrics(profile, &metric,
+                    profile->has_fetches || cs_tlb_sees_data(vm, &vm->tlbs[index]));
     }
 }
 
@@ -43,8 +75,13 @@ cs_profile cs_profile_of(const cs_simulation *simulation, const cs_symbols *symb
         {CS_CLASS, "conflict", "conflict misses", "Conflict"},
         {CS_CLASS, "true_sharing", "true sharing misses", "TrueSharing"},
         {CS_CLASS, "false_sharing", "false sharing misses", "FalseSharing"}};
-    cs_profile profile = {simulation, NULL, symbols, simulation->machine};
-    add_metrics(&profile, &(cs_metric){CS_VOLUME, "references", "references", "", "refs"}, 1);
+    cs_profile profile = {simulation, NULL, symbols, simulation->machine,
+                          cs_is_binary_recording(symbols)};
+    if (profile.has_fetches) {
+        add_first_level(&profile);
+    } else {
+        add_metrics(&profile, &(cs_metric){CS_VOLUME, "references", "references", "", "refs"}, 1);
+    }
     add_caches(&profile);
     add_tlbs(&profile);
     add_metrics(&profile, directions, CS_COUNT_OF(directions));

@@ -10,7 +10,7 @@ typedef enum {
     CS_DETAIL
 } cs_metric_role;
 
-enum { CS_MAX_METRICS = CS_MAX_CACHES + CS_MAX_TLBS + 10 };
+enum { CS_MAX_METRICS = CS_MAX_CACHES + CS_MAX_TLBS + 14 };
 
 /* One count of a row. */
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     char event[24];    /* its name in Callgrind's format; empty if that leaves it out */
     const char *brief; /* for a narrow column; NULL if the key will do */
     bool is_cache;     /* the key is then one of `misses_in` */
+    bool has_classes;  /* it is the count that the classes part */
 } cs_metric;
 
 /* It must not outlast its run. */
@@ -28,6 +29,7 @@ typedef struct {
     const cs_gpu_run *gpu;
     const cs_symbols *symbols;
     const cs_machine *machine;
+    bool has_fetches; /* and libraries */
     cs_metric metrics[CS_MAX_METRICS];
     size_t metric_count;
 } cs_profile;

@@ -12,7 +12,8 @@ typedef struct {
     unsigned cores;
     cs_window window;
     bool is_timed;
-    cs_text sharing_advice; /* with `sharing` in the tree, whose lines have this many bytes */
+    bool understates_sharing; /* its threads ran in long turns; findings learn that */
+    cs_text sharing_advice;   /* with `sharing` in the tree, whose lines have this many bytes */
     unsigned sharing_line;
 } cs_result;
 
@@ -54,14 +55,21 @@ void cs_paging_text(const json_t *run, cs_text *out);
 /* notes.c: what a user should know but did not ask for, a line each. */
 void cs_run_notes(const cs_machine *machine, cs_text *out);
 void cs_trace_notes(const cs_stream *stream, cs_text *out);
+void cs_fetch_notes(const cs_config *config, const cs_stream *stream, cs_text *out);
 
-/* attribution.c: the rows of --by, and their table. */
+/* How to get names for the worst of these rows of --by that lacks one. False if none matters. */
+bool cs_unnamed_code_note(const json_t *rows, cs_grouping grouping, cs_text *out);
+
+/* attribution.c, attribution_tables.c: the rows of --by, and their tables. */
 json_t *cs_by_json(const cs_simulation *simulation, const cs_symbols *symbols,
                    cs_grouping grouping);
 void cs_by_text(const cs_result *result, cs_grouping grouping, cs_table_style style, cs_text *out);
 
 /* For a screen: only the misses, and only of the rows that have a thousandth of them. */
 void cs_by_summary(const cs_result *result, cs_grouping grouping, cs_text *out);
+
+/* The same for fetches. False if they miss too little to be worth a table. */
+bool cs_by_fetch_summary(const cs_result *result, cs_grouping grouping, cs_text *out);
 
 /* contended_lines.c: --sharing */
 enum { CS_SHARING_LINES_SHOWN = 5, CS_SHARING_LINES_IN_JSON = 1000 };

@@ -2,12 +2,13 @@
 
 #include "base/span.h"
 
-const char *const cs_grouping_names[] = {"variable", "source", "function", "field", NULL};
+const char *const cs_grouping_names[] = {"variable", "source",  "function",
+                                         "field",    "library", NULL};
 
 typedef struct {
     const cs_site *site;
     cs_grouping grouping;
-    bool parts_functions;
+    bool parts_functions, has_libraries;
 } member;
 
 typedef struct {
@@ -16,6 +17,16 @@ typedef struct {
     size_t place; /* in the order of names */
 } group;
 
+/* Equal names mostly share their bytes, and may be long. */
+static int compare_words(const char *a, const char *b) {
+    return a == b ? 0 : strcmp(a, b);
+}
+
+static int compare_functions(const member *a, const member *b) {
+    int order = a->has_libraries ? compare_words(a->site->library, b->site->library) : 0;
+    return order ? order : compare_words(a->site->function, b->site->function);
+}
+
 static int compare_names(const member *a, const member *b) {
     if (!cs_groups_code(a->grouping)) {
         int order = cs_compare(a->site->variable, b->site->variable);
@@ -23,19 +34,25 @@ static int compare_names(const member *a, const member *b) {
                    ? order
                    : strcmp(a->site->field.name, b->site->field.name);
     }
-    int order = strcmp(a->site->file, b->site->file);
+    if (a->grouping == CS_BY_LIBRARY) {
+        return compare_words(a->site->library, b->site->library);
+    }
+    /* A symbol's code has lines of every file that was inlined into it. */
+    bool is_symbol = a->has_libraries && a->grouping == CS_BY_FUNCTION;
+    int order = is_symbol ? 0 : compare_words(a->site->file, b->site->file);
     if (a->grouping == CS_BY_FUNCTION) {
-        return order ? order : strcmp(a->site->function, b->site->function);
+        return order ? order : compare_functions(a, b);
     }
     order = order ? order : cs_compare(a->site->line, b->site->line);
     bool is_parted = a->grouping == CS_BY_POSITION || (a->parts_functions && !a->site->line);
-    return order || !is_parted ? order : strcmp(a->site->function, b->site->function);
+    return order || !is_parted ? order : compare_functions(a, b);
 }
 
 static int compare_members(const void *left, const void *right) {
     const member *a = left;
     const member *b = right;
-    return compare_names(a, b) ? compare_names(a, b) : (a->site > b->site) - (a->site < b->site);
+    int order = compare_names(a, b);
+    return order ? order : (a->site > b->site) - (a->site < b->site);
 }
 
 static int compare_groups(const void *left, const void *right) {
@@ -56,6 +73,26 @@ static json_t *name_data(const cs_symbols *symbols, uint64_t index, const char *
         {"declared", cs_json_text_or_null(place.text)}, {"index", cs_json_count(index)});
 }
 
+/* "(no line)", or "(no line in libc.so.6)". */
+static json_t *name_unknown(const char *what, const member *first) {
+    const char *library = first->has_libraries ? first->site->library : "";
+    return cs_json_string(cs_string_of("(no %s%s%s)", what, *library ? " in " : "", library).text);
+}
+
+static json_t *name_code(const member *first) {
+    const cs_site *site = first->site;
+    if (first->grouping == CS_BY_FUNCTION) {
+        return CS_OBJECT({"name", *site->function ? cs_json_string(site->function)
+                                                  : name_unknown("function", first)},
+                         {"file", cs_json_text_or_null(site->file)});
+    }
+    return CS_OBJECT({"name", *site->file ? cs_json_string(cs_show_site(site).text)
+                                          : name_unknown("line", first)},
+                     {"function", cs_json_string(site->function)},
+                     {"file", cs_json_text_or_null(site->file)},
+                     {"line", cs_json_count(site->line)});
+}
+
 static json_t *name_row(const cs_symbols *symbols, const member *first) {
     const cs_site *site = first->site;
     if (first->grouping == CS_BY_VARIABLE) {
@@ -66,15 +103,12 @@ static json_t *name_row(const cs_symbols *symbols, const member *first) {
         return CS_SET(&row, {"variable", cs_json_string(symbols->variables[site->variable].name)},
                       {"field", cs_json_text_or_null(site->field.name)});
     }
-    if (first->grouping == CS_BY_FUNCTION) {
-        return CS_OBJECT(
-            {"name", cs_json_string(*site->function ? site->function : "(no function)")},
-            {"file", cs_json_text_or_null(site->file)});
+    if (first->grouping == CS_BY_LIBRARY) {
+        return CS_OBJECT({"name", cs_json_string(*site->library ? site->library : "(no library)")});
     }
-    return CS_OBJECT({"name", cs_json_string(cs_show_site(site).text)},
-                     {"function", cs_json_string(site->function)},
-                     {"file", cs_json_text_or_null(site->file)},
-                     {"line", cs_json_count(site->line)});
+    json_t *row = name_code(first);
+    return CS_SET(&row,
+                  {first->has_libraries ? "library" : NULL, cs_json_text_or_null(site->library)});
 }
 
 json_t *cs_rank_sites(const cs_symbols *symbols, cs_grouping grouping,
@@ -84,11 +118,13 @@ json_t *cs_rank_sites(const cs_symbols *symbols, cs_grouping grouping,
     size_t *indices = malloc((sites + 1) * sizeof *indices);
     group *groups = malloc((sites + 1) * sizeof *groups);
     json_t *list = members && indices && groups ? json_array() : NULL;
+    bool has_libraries = cs_is_binary_recording(symbols);
     size_t used = 0;
     size_t count = 0;
     for (size_t i = 0; list && i < sites; i++) {
         if (counter->is_used(counter->context, i, grouping)) {
-            members[used++] = (member){&symbols->sites[i], grouping, counter->parts_functions};
+            members[used++] =
+                (member){&symbols->sites[i], grouping, counter->parts_functions, has_libraries};
         }
     }
     if (list) {
@@ -101,7 +137,8 @@ json_t *cs_rank_sites(const cs_symbols *symbols, cs_grouping grouping,
             }
             json_t *row = name_row(symbols, &members[first]);
             uint64_t weight = counter->add_counts(counter->context, indices, size, &row);
-            groups[count] = (group){row, cs_count_at(row, "misses"), weight, count};
+            uint64_t misses = cs_count_at(row, "misses") - cs_count_at(row, "fetch_misses");
+            groups[count] = (group){row, misses, weight, count};
         }
         qsort(groups, count, sizeof *groups, compare_groups);
     }
@@ -110,6 +147,25 @@ json_t *cs_rank_sites(const cs_symbols *symbols, cs_grouping grouping,
     }
     free(members);
     free(indices);
+    free(groups);
+    return list;
+}
+
+json_t *cs_rank_rows(const json_t *rows, const char *key) {
+    size_t count = json_array_size(rows);
+    group *groups = rows ? malloc((count + 1) * sizeof *groups) : NULL;
+    if (!groups) {
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        json_t *row = json_array_get(rows, i);
+        groups[i] = (group){row, cs_count_at(row, key), .place = i};
+    }
+    qsort(groups, count, sizeof *groups, compare_groups);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        cs_json_add(&list, json_incref(groups[i].row));
+    }
     free(groups);
     return list;
 }
@@ -142,7 +198,8 @@ const json_t *cs_rows_by(const json_t *run, cs_grouping grouping) {
 static const char *const headings[] = {[CS_BY_VARIABLE] = "variable|where",
                                        [CS_BY_SOURCE] = "source|function",
                                        [CS_BY_FUNCTION] = "function|file",
-                                       [CS_BY_FIELD] = "field|where"};
+                                       [CS_BY_FIELD] = "field|where",
+                                       [CS_BY_LIBRARY] = "library|where"};
 
 void cs_join_csv(const cs_groupings *asked, size_t index, const cs_text *csv, cs_text *out) {
     cs_grouping grouping = asked->each[index];
@@ -153,7 +210,7 @@ void cs_join_csv(const cs_groupings *asked, size_t index, const cs_text *csv, cs
         } else if (line.at != csv->bytes) {
             cs_text_printf(out, "%s,%.*s\n", cs_grouping_names[grouping], CS_SPAN_ARGUMENTS(line));
         } else if (index == 0 && !csv->failed) {
-            line.at += strlen(headings[grouping]);
+            line.at = strchr(strchr(line.at, ',') + 1, ',');
             cs_text_printf(out, "by,name,where%.*s\n", CS_SPAN_ARGUMENTS(line));
         }
     }

@@ -1,4 +1,5 @@
-/* Gathers a recorded program's sites by variable, line, function or field, and names each group. */
+/* Gathers a recorded program's sites by variable, line, function, field or library, and names each
+ * group. */
 #pragma once
 
 #include "report/json.h"
@@ -9,6 +10,7 @@ typedef enum {
     CS_BY_SOURCE,
     CS_BY_FUNCTION,
     CS_BY_FIELD,
+    CS_BY_LIBRARY,
     CS_BY_POSITION /* a line within one function; it has no name, and no table */
 } cs_grouping;
 enum { CS_GROUPINGS = CS_BY_POSITION };
@@ -17,6 +19,12 @@ extern const char *const cs_grouping_names[]; /* ends with NULL */
 /* Whether it groups by where the code is, and not by what data it touches. */
 static inline bool cs_groups_code(cs_grouping grouping) {
     return grouping != CS_BY_VARIABLE && grouping != CS_BY_FIELD;
+}
+
+/* Whether a recording has every instruction, and so fetches and libraries. `symbols` may be NULL.
+ */
+static inline bool cs_is_binary_recording(const cs_symbols *symbols) {
+    return symbols && cs_find_fact(symbols, CS_FACT_RECORDER);
 }
 
 /* Those that were asked for, in order, and each once. */
@@ -37,9 +45,12 @@ typedef struct {
     bool parts_functions; /* the sites that have no line make a group for each function */
 } cs_site_counter;
 
-/* A row for each group, the most misses first. */
+/* A row for each group, the most misses of data first. */
 json_t *cs_rank_sites(const cs_symbols *symbols, cs_grouping grouping,
                       const cs_site_counter *counter);
+
+/* A new list of the same rows, those with most of a count first. NULL when memory runs out. */
+json_t *cs_rank_rows(const json_t *rows, const char *key);
 
 /* Takes the rows, and adds them to a run's object: as `by` if they are the first, and under
  * `groupings` if several were asked for. */

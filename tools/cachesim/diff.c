@@ -99,6 +99,7 @@ static bool run_version(job *diff, unsigned version, cs_error *error) {
     cli_bar bar;
     bool ok = simulate(diff, version, cli_bar_start(&bar), error);
     cli_bar_end(&bar);
+    ok = ok && cli_check_groupings(&diff->groupings, diff->versions[version].stream, error);
     return ok || (!cs_starts_with(error->message, name) && !cs_starts_with(error->message, "--") &&
                   CS_REWORD(error, "%s: %s", name, error->message));
 }
@@ -113,6 +114,15 @@ static void write_notes(const job *diff) {
             cs_text_printf(&notes, "%s holds no source, so lines are matched by number\n",
                            cs_stream_info(stream, 0)->name);
         }
+    }
+    bool has_fetches = diff->profiles[CS_NEW].has_fetches;
+    if (diff->profiles[CS_OLD].has_fetches != has_fetches) {
+        cs_text_printf(&notes,
+                       "only %s was recorded by Valgrind, so only it has fetches, libraries, the "
+                       "start-up and all of the stack; record both in one way to judge a change\n",
+                       diff->args->operands[has_fetches ? CS_NEW : CS_OLD]);
+    } else {
+        cs_fetch_notes(&diff->config, diff->versions[CS_NEW].stream, &notes);
     }
     if (diff->profiles[CS_NEW].symbols->has_launches && !cli_has(diff->args, "config")) {
         cs_text_add(&notes, "this CUDA program ran on a CPU's cache; for a GPU, give -c t4.yaml\n");

@@ -5,6 +5,7 @@
 #include "config/sweep/values.h"
 #include "page/page.h"
 #include "report/reuse_and_working_set.h"
+#include "report/site_totals.h"
 
 enum { DEFAULT_LINE = 64, MOST_DOUBLINGS = 64 };
 
@@ -78,7 +79,11 @@ static bool consume(void *reuse, cs_batch batch, cs_error *error) {
     return cs_reuse_add(reuse, batch, error);
 }
 
-static void add_notes(const cs_reuse *reuse, cs_text *notes) {
+static void add_notes(const cs_reuse *reuse, const cs_stream *stream, cs_text *notes) {
+    if (reuse->options.holds == CS_HOLDS_ALL &&
+        cs_is_binary_recording(cs_stream_info(stream, 0)->symbols)) {
+        cs_text_add(notes, "instruction fetches count as well as data; --holds takes just one\n");
+    }
     if (reuse->has_threads) {
         cs_text_add(notes, "the threads count as one, as in a cache that they all share\n");
     }
@@ -102,7 +107,7 @@ static bool write_page(const cli_args *args, const cs_reuse_report *report, cons
     }
     cs_text notes = {0};
     cs_trace_notes(stream, &notes);
-    add_notes(reuse, &notes);
+    add_notes(reuse, stream, &notes);
     json_t *data = report_json(report, stream);
     CS_SET(&data, {"notes", cs_json_take_text(&notes)},
            {"holds", json_string(holdings[reuse->options.holds])},
@@ -137,7 +142,7 @@ static int run(const cli_args *args, cs_text *out, cs_error *error) {
         count = sizes ? count : double_sizes(&reuse, points);
         cs_reuse_curve(&reuse, points, count);
         cs_text notes = {0};
-        add_notes(&reuse, &notes);
+        add_notes(&reuse, stream, &notes);
         cli_notes(&notes);
         cs_reuse_report report = {&reuse, points, count};
         write_report(args, &report, stream, (cs_reuse_table)table, out);

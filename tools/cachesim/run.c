@@ -77,8 +77,9 @@ static bool simulate(job *run, const cs_config *config, cs_error *error) {
     if (is_alone) {
         run->symbols = cs_stream_info(run->stream, 0)->symbols;
     }
-    return ok && (!page_is_wanted(args) ||
-                  page_write_run(args, &run->simulation, run->stream, run->symbols, error));
+    return ok && cli_check_groupings(&run->groupings, run->stream, error) &&
+           (!page_is_wanted(args) ||
+            page_write_run(args, &run->simulation, run->stream, run->symbols, error));
 }
 
 /* A page's observers add nothing to the output. */
@@ -121,6 +122,7 @@ static void write_screen(const job *run, const cs_result *result, const cs_text 
                          cli_screen screen, cs_text *out) {
     json_auto_t *findings = cs_hazards_and_findings(result->tree);
     cli_run_parts parts = {findings};
+    cs_blind_spots_text(result->tree, &parts.totals);
     cs_totals_text(result, &parts.totals);
     if (run->symbols && !parts.findings && !run->symbols->has_launches) {
         cs_text_add(&parts.totals, "To learn what to mend in this program, add --by variable.\n");
@@ -130,6 +132,8 @@ static void write_screen(const job *run, const cs_result *result, const cs_text 
     }
     for (size_t i = 0; i < run->groupings.count; i++) {
         cs_by_summary(result, run->groupings.each[i], &parts.tables[parts.table_count++]);
+        parts.table_count +=
+            cs_by_fetch_summary(result, run->groupings.each[i], &parts.tables[parts.table_count]);
     }
     if (run->options.sharing) {
         cs_sharing_text(result, screen.columns, &parts.tables[parts.table_count++]);
@@ -153,6 +157,7 @@ static void write_text(const job *run, const cs_result *result, const cs_text *a
     json_auto_t *findings = cs_hazards_and_findings(result->tree);
     if (findings) {
         cs_findings_text(findings, SIZE_MAX, "", out);
+        cs_blind_spots_text(result->tree, out);
         cs_text_add(out, "\n");
     }
     cs_totals_text(result, out);
@@ -194,7 +199,14 @@ static bool write_profile(const job *run, cs_text *out, cs_error *error) {
 static void write_notes(const job *run, const cs_result *result, cs_text *notes) {
     cs_trace_notes(run->stream, notes);
     cli_grouping_notes(&run->groupings, run->stream, notes);
+    cs_fetch_notes(result->config, run->stream, notes);
     cs_run_notes(run->simulation.machine, notes);
+    for (size_t i = 0; i < run->groupings.count; i++) {
+        cs_grouping grouping = run->groupings.each[i];
+        if (cs_unnamed_code_note(cs_rows_by(result->tree, grouping), grouping, notes)) {
+            break;
+        }
+    }
     if (run->symbols && run->symbols->has_launches && !cli_has(run->args, "config")) {
         cs_text_add(notes, "this CUDA program ran on a CPU's cache; for a GPU, give -c t4.yaml\n");
     }

@@ -107,7 +107,8 @@ int cli_run_gpu(const cli_args *args, const cs_config *config, const cs_grouping
     cli_bar bar;
     bool ok = cs_run_gpu(&run, config, options, stream, cli_bar_start(&bar), error);
     cli_bar_end(&bar);
-    ok = ok && (!page_is_wanted(args) || page_write_gpu(args, &run, stream, error));
+    ok = ok && cli_check_groupings(groupings, stream, error) &&
+         (!page_is_wanted(args) || page_write_gpu(args, &run, stream, error));
     if (ok) {
         cs_text notes = {0};
         cs_trace_notes(stream, &notes);

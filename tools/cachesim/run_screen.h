@@ -8,7 +8,7 @@
 typedef struct {
     const json_t *findings; /* or NULL */
     cs_text totals;
-    cs_text tables[CS_GROUPINGS + 2]; /* each is a paragraph or more, and may be cut short */
+    cs_text tables[2 * CS_GROUPINGS + 2]; /* each is a paragraph or more, and may be cut short */
     size_t table_count;
     cs_text listings; /* these are whole, however long */
     cs_text setting;  /* the trace and the machine */

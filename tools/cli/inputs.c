@@ -209,6 +209,16 @@ bool cli_check_symbols(cs_stream *stream, const char *user, const char *instead,
                      error->message, user, instead);
 }
 
+bool cli_check_groupings(const cs_groupings *groupings, const cs_stream *stream, cs_error *error) {
+    const cs_trace_info *info = cs_stream_info(stream, 0);
+    return !cs_has_grouping(groupings, CS_BY_LIBRARY) || cs_is_binary_recording(info->symbols) ||
+           CS_FAIL(error,
+                   "--by library: %s has only the code that cachesim compiled, and no libraries.\n"
+                   "  'cachesim record --binary program.c' or 'cachesim record ./program' records "
+                   "those of a CPU's program.\n  --by function works on this trace.",
+                   info->name);
+}
+
 void cli_grouping_notes(const cs_groupings *groupings, const cs_stream *stream, cs_text *notes) {
     const cs_trace_info *info = cs_stream_info(stream, 0);
     if (cs_has_grouping(groupings, CS_BY_FIELD) && info->symbols->version < 2) {

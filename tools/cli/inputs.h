@@ -36,7 +36,7 @@ cs_stream *cli_open_traces(const cli_args *args, cs_stream_options options, cs_e
 bool cli_run_options(const cli_args *args, cs_run_options *options, cs_error *error);
 
 #define CLI_BY_OPTION(help)                                                                        \
-    { "by", 0, "variable|source|function|field", help }
+    { "by", 0, "variable|source|function|field|library", help }
 
 /* Every --by, each of which may be a list. */
 bool cli_groupings(const cli_args *args, cs_groupings *groupings, cs_error *error);
@@ -44,6 +44,9 @@ bool cli_groupings(const cli_args *args, cs_groupings *groupings, cs_error *erro
 /* Fails unless the stream's one trace is a recording, and says what can be done with another.
  * `user` is what needs the symbols, and `instead` a way to do without. */
 bool cli_check_symbols(cs_stream *stream, const char *user, const char *instead, cs_error *error);
+
+/* Whether a recording, which has been read to its end, has what they need. */
+bool cli_check_groupings(const cs_groupings *groupings, const cs_stream *stream, cs_error *error);
 
 /* A note, if these groupings need more than the recording holds. */
 void cli_grouping_notes(const cs_groupings *groupings, const cs_stream *stream, cs_text *notes);

@@ -1,8 +1,9 @@
 /* The page of a run on a CPU. */
 #include "findings/findings.h"
 #include "page/page.h"
+#include "report/short_names.h"
 
-enum { MOST_CORE_GROUPS = 16, MOST_CONTENDED_LINES = 12 };
+enum { MOST_CORE_GROUPS = 16, MOST_CONTENDED_LINES = 12, LONGEST_LABEL = 56 };
 
 static uint64_t misses_of(const cs_period_counts *period) {
     uint64_t misses = 0;
@@ -104,6 +105,33 @@ static json_t *timeline_json(const cs_timeline *timeline, const cs_machine *mach
     return object;
 }
 
+/* A page has one table for data and fetches, and room only for its worst rows. */
+static json_t *rows_by(const cs_simulation *simulation, const cs_symbols *symbols,
+                       cs_grouping grouping) {
+    json_auto_t *rows = cs_by_json(simulation, symbols, grouping);
+    if (!cs_is_binary_recording(symbols)) {
+        return json_incref(rows);
+    }
+    bool ok = true;
+    CS_EACH (row, rows) {
+        const char *key = grouping == CS_BY_SOURCE ? "function" : "name";
+        const char *name = cs_string_at(row, key);
+        json_object_del(row, "of_fetches");
+        ok &= strlen(name) <= LONGEST_LABEL ||
+              json_object_set_new(row, "label",
+                                  cs_json_string(cs_shorten_name(name, LONGEST_LABEL).text)) == 0;
+    }
+    return ok ? cs_rank_rows(rows, "misses") : NULL;
+}
+
+static void add_code(json_t **data, json_t *by_function, json_t *by_library) {
+    CS_SET(data, {"function_count", cs_json_count(json_array_size(by_function))},
+           {"library_count", cs_json_count(json_array_size(by_library))});
+    page_fit(by_function, 50 * PAGE_KB);
+    page_fit(by_library, 20 * PAGE_KB);
+    CS_SET(data, {"by_function", by_function}, {"by_library", by_library});
+}
+
 bool page_write_run(const cli_args *args, const cs_simulation *simulation, const cs_stream *stream,
                     const cs_symbols *symbols, cs_error *error) {
     cs_result result = cs_result_of(simulation, stream);
@@ -116,6 +144,7 @@ bool page_write_run(const cli_args *args, const cs_simulation *simulation, const
     cs_text notes = {.failed = !add_rate_charts(charts, simulation)};
     cs_describe_machine(result.config, result.cores, &about);
     cs_trace_notes(stream, &notes);
+    cs_fetch_notes(result.config, stream, &notes);
     cs_run_notes(simulation->machine, &notes);
     json_t *data = CS_SET(&result.tree, {"about", cs_json_take_text(&about)},
                           {"notes", cs_json_take_text(&notes)},
@@ -129,8 +158,12 @@ bool page_write_run(const cli_args *args, const cs_simulation *simulation, const
     page_fit(json_object_get(data, "findings"), 50 * PAGE_KB);
     page_fit_run(data);
     if (symbols && symbols->site_count && simulation->attribution) {
-        page_add_program(&data, symbols, cs_by_json(simulation, symbols, CS_BY_SOURCE),
-                         cs_by_json(simulation, symbols, CS_BY_VARIABLE));
+        page_add_program(&data, symbols, rows_by(simulation, symbols, CS_BY_SOURCE),
+                         rows_by(simulation, symbols, CS_BY_VARIABLE));
+    }
+    if (cs_is_binary_recording(symbols) && simulation->attribution) {
+        add_code(&data, rows_by(simulation, symbols, CS_BY_FUNCTION),
+                 rows_by(simulation, symbols, CS_BY_LIBRARY));
     }
     return page_deliver(args, (page_parts){"run", data, charts, "miss-rate", 700 * PAGE_KB}, error);
 }

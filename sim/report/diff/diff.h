@@ -7,8 +7,9 @@
 
 typedef struct {
     json_t *tree;              /* NULL if memory ran out */
-    const cs_profile *profile; /* the new one; both have the same metrics */
+    const cs_profile *profile; /* one whose metrics both have */
     cs_groupings groupings;
+    bool has_long_names; /* either is a binary recording */
     bool is_one_program; /* false if the two have next to nothing in common */
 } cs_diff;
 

@@ -45,14 +45,14 @@ const cs_metric *cs_leading_cost(const cs_diff *diff, const json_t *rows) {
     return first_cost(diff->profile);
 }
 
-static json_t *totals_json(const cs_profile *profile, const json_t *lines) {
+static json_t *totals_json(const cs_diff *diff, const cs_profile *profile, const json_t *lines) {
     const cs_config *config = cs_machine_config(profile->machine);
     json_t *totals = json_object();
-    CS_EACH_METRIC (metric, profile) {
+    CS_EACH_METRIC (metric, diff->profile) {
         uint64_t total = cs_metric_sum(lines, metric);
         /* No line causes the misses of a flush at the end, but a run counts them. */
         for (unsigned i = 0; !profile->gpu && i < config->cache_count; i++) {
-            if (metric->key == config->caches[i].name) {
+            if (metric->is_cache && strcmp(metric->key, config->caches[i].name) == 0) {
                 total = cs_cache_total(profile->machine, i, CS_MISSES);
             }
         }
@@ -161,12 +161,17 @@ static bool are_one_program(overlap lines, overlap variables, double source) {
 }
 
 cs_diff cs_diff_of(const cs_profile profiles[CS_VERSIONS], const cs_groupings *groupings) {
-    cs_diff diff = {cs_json_document(), &profiles[CS_NEW], *groupings};
+    bool only_new_fetches = profiles[CS_NEW].has_fetches && !profiles[CS_OLD].has_fetches;
+    cs_diff diff = {cs_json_document(), &profiles[only_new_fetches ? CS_OLD : CS_NEW], *groupings,
+                    profiles[CS_OLD].has_fetches || profiles[CS_NEW].has_fetches};
     cs_sources sources[] = {{profiles[CS_OLD].symbols}, {profiles[CS_NEW].symbols}};
     double source = cs_source_in_common(sources);
     overlap overlaps[CS_GROUPINGS] = {0};
     json_t *tables = json_object();
-    for (cs_grouping each = CS_BY_VARIABLE; each <= CS_BY_FIELD; each++) {
+    for (cs_grouping each = CS_BY_VARIABLE; each <= CS_BY_LIBRARY; each++) {
+        if (each > CS_BY_SOURCE && !cs_has_grouping(groupings, each)) {
+            continue;
+        }
         json_t *rows[] = {cs_profile_rows(&profiles[CS_OLD], each),
                           cs_profile_rows(&profiles[CS_NEW], each)};
         cs_row_pairs pairs = {0};
@@ -179,7 +184,7 @@ cs_diff cs_diff_of(const cs_profile profiles[CS_VERSIONS], const cs_groupings *g
         for (unsigned version = 0; version < CS_VERSIONS; version++) {
             if (each == CS_BY_SOURCE) {
                 cs_json_set(&diff.tree, version_names[version],
-                            totals_json(&profiles[version], rows[version]));
+                            totals_json(&diff, &profiles[version], rows[version]));
             }
             json_decref(rows[version]);
         }

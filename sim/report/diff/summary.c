@@ -1,5 +1,6 @@
 /* The verdict of a diff, in words. */
 #include "report/diff/diff.h"
+#include "report/short_names.h"
 
 enum { BETTER = -1, WORSE = 1 };
 
@@ -70,6 +71,12 @@ static bool is_in_both(const json_t *row) {
     return cs_version_of(row, CS_OLD) && cs_version_of(row, CS_NEW);
 }
 
+static void add_name(const cs_diff *diff, const json_t *row, cs_text *out) {
+    const char *name = cs_string_at(row, "name");
+    cs_append_printable(out,
+                        diff->has_long_names ? cs_shorten_name(name, CS_SHORT_NAME).text : name);
+}
+
 /* ", most of all in data and at sum.c:24", for the first total that moved. */
 static void add_places(const cs_diff *diff, int way, cs_text *out) {
     const cs_metric *cost = NULL;
@@ -84,7 +91,7 @@ static void add_places(const cs_diff *diff, int way, cs_text *out) {
         if (is_in_both(row)) {
             cs_text_printf(out, "%s%s", count++ ? " and " : ", most of all ",
                            grouping == CS_BY_SOURCE ? "at " : "in `");
-            cs_append_printable(out, cs_string_at(row, "name"));
+            add_name(diff, row, out);
             cs_text_add(out, grouping == CS_BY_SOURCE ? "" : "`");
         }
     }
@@ -98,7 +105,7 @@ static void add_exception(const cs_diff *diff, int way, cs_text *out) {
     cs_text_printf(out, "no total %s by 1%% or more", verb_of(way));
     if (is_in_both(row)) {
         cs_text_printf(out, ", but the %s of ", cost->heading);
-        cs_append_printable(out, cs_string_at(row, "name"));
+        add_name(diff, row, out);
         cs_text_printf(out, " %s %s", verb_of(way), show_counts(row, cost).text);
     }
 }

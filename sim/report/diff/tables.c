@@ -1,7 +1,9 @@
 /* A diff's tables, as text and as CSV. */
 #include "report/diff/diff.h"
+#include "report/short_names.h"
 
 enum { MOST_ROWS_SHOWN = 20, FEWEST_ROWS_SHOWN = 3, LINES_ROUND_A_TABLE = 2, LEAST_SOURCE = 20 };
+enum { NAME_WIDTH = 30, PLACE_WIDTH = 24, LIBRARY_WIDTH = 15 };
 
 static void add_signed(cs_table *table, int64_t change) {
     cs_table_printf(table, "%s%s",
@@ -28,19 +30,18 @@ static bool is_counted(const cs_diff *diff, const cs_metric *metric) {
     return cs_count_in(diff->tree, CS_OLD, metric) || cs_count_in(diff->tree, CS_NEW, metric);
 }
 
-/* The classes go under the first cache, whose misses they part. True if it left any out. */
+/* The classes go under the first level, whose misses they part. True if it left any out. */
 static bool write_totals(const cs_diff *diff, bool is_brief, cs_text *out) {
     cs_table table = cs_table_new("|old|new|change|");
-    bool has_classes = false;
     bool is_cut = false;
     table.right_from = 1;
     CS_EACH_METRIC (metric, diff->profile) {
-        if (metric->role <= CS_COST && (metric->is_cache || is_counted(diff, metric))) {
+        if (metric->is_cache || metric->has_classes ||
+            (metric->role <= CS_COST && is_counted(diff, metric))) {
             add_total(diff, metric, &table);
         }
         CS_EACH_METRIC (part, diff->profile) {
-            if (!metric->is_cache || has_classes || part->role != CS_CLASS ||
-                !is_counted(diff, part)) {
+            if (!metric->has_classes || part->role != CS_CLASS || !is_counted(diff, part)) {
                 continue;
             }
             if (is_brief && !cs_is_notable(diff, part, cs_change_in(diff->tree, part))) {
@@ -49,7 +50,6 @@ static bool write_totals(const cs_diff *diff, bool is_brief, cs_text *out) {
                 add_total(diff, part, &table);
             }
         }
-        has_classes |= metric->is_cache;
     }
     if (is_counted(diff, &cs_cycles_metric)) {
         add_total(diff, &cs_cycles_metric, &table);
@@ -58,9 +58,12 @@ static bool write_totals(const cs_diff *diff, bool is_brief, cs_text *out) {
     return is_cut;
 }
 
-/* Where a variable is declared, or a function's file; for a line, its place. */
+/* Where a variable is declared, or a function's library or file; for a line, its place. */
 static cs_string show_where(const json_t *side, cs_grouping grouping) {
     const char *declared = cs_string_at(side, "declared");
+    if (grouping == CS_BY_FUNCTION && json_object_get(side, "library")) {
+        return cs_string_of("%s", cs_string_at(side, "library"));
+    }
     if (cs_groups_code(grouping)) {
         return cs_string_of("%s", cs_string_at(side, grouping == CS_BY_SOURCE ? "name" : "file"));
     }
@@ -83,7 +86,7 @@ static bool has_changed(const cs_diff *diff, const json_t *row, bool only_notabl
 
 typedef struct {
     cs_grouping grouping;
-    bool is_brief;
+    bool is_brief, has_long_names;
     const cs_metric *lead;
     const cs_metric *others[CS_MAX_METRICS]; /* of which only the change is shown */
     size_t other_count;
@@ -92,7 +95,7 @@ typedef struct {
 /* A screen has room only for the costs that tell what the leading one does not. */
 static layout layout_of(const cs_diff *diff, cs_grouping grouping, bool is_brief) {
     const json_t *rows = cs_rows_by(diff->tree, grouping);
-    layout shape = {grouping, is_brief, cs_leading_cost(diff, rows)};
+    layout shape = {grouping, is_brief, diff->has_long_names, cs_leading_cost(diff, rows)};
     CS_EACH_METRIC (metric, diff->profile) {
         bool is_shown = false;
         CS_EACH (row, metric != shape.lead && metric->role <= CS_COST ? rows : NULL) {
@@ -113,7 +116,7 @@ static void add_headings(const layout *shape, cs_table *table) {
     bool is_source = shape->grouping == CS_BY_SOURCE;
     const char *lead = cs_brief_heading(shape->lead);
     cs_table_cell(table, is_source ? "line" : cs_grouping_names[shape->grouping]);
-    if (!is_source || !shape->is_brief) {
+    if (is_source ? !shape->is_brief : shape->grouping != CS_BY_LIBRARY) {
         cs_table_cell(table, is_source ? "was" : "where");
     }
     cs_table_printf(table, "old %s", lead);
@@ -127,22 +130,39 @@ static void add_headings(const layout *shape, cs_table *table) {
     }
 }
 
-static void add_row(const layout *shape, const json_t *row, cs_table *table) {
-    bool is_source = shape->grouping == CS_BY_SOURCE;
+/* The names of a binary recording may be of any length. */
+static void add_name(const layout *shape, const char *name,
+                     cs_string (*shorten)(const char *name, size_t width), size_t width,
+                     cs_table *table) {
+    cs_table_cell(table, shape->has_long_names ? shorten(name, width).text : name);
+}
+
+static void add_names(const layout *shape, const json_t *row, cs_table *table) {
     const json_t *latest = latest_side(row);
     const char *name = cs_string_at(row, "name");
-    cs_table_end_row(table);
-    if (!is_source) {
-        cs_table_cell(table, name);
-        cs_table_cell(table, shape->is_brief && !cs_groups_code(shape->grouping)
-                                 ? cs_string_at(latest, "storage")
-                                 : show_where(latest, shape->grouping).text);
-    } else if (shape->is_brief) {
-        cs_table_cell(table, cs_base_name(name));
+    if (shape->grouping == CS_BY_SOURCE && shape->is_brief) {
+        add_name(shape, cs_base_name(name), cs_shorten_place, PLACE_WIDTH, table);
+    } else if (shape->grouping == CS_BY_SOURCE) {
+        add_name(shape, cs_version_of(row, CS_NEW) ? name : "-", cs_shorten_place, PLACE_WIDTH,
+                 table);
+        add_name(shape, cs_version_of(row, CS_OLD) ? cs_string_at(row, "old.name") : "-",
+                 cs_shorten_place, PLACE_WIDTH, table);
     } else {
-        cs_table_cell(table, cs_version_of(row, CS_NEW) ? name : "-");
-        cs_table_cell(table, cs_version_of(row, CS_OLD) ? cs_string_at(row, "old.name") : "-");
+        add_name(shape, name, cs_shorten_name, NAME_WIDTH, table);
     }
+    if (shape->grouping == CS_BY_FUNCTION) {
+        add_name(shape, show_where(latest, shape->grouping).text, cs_shorten_library, LIBRARY_WIDTH,
+                 table);
+    } else if (!cs_groups_code(shape->grouping)) {
+        cs_table_cell(table, shape->is_brief ? cs_string_at(latest, "storage")
+                                             : show_where(latest, shape->grouping).text);
+    }
+}
+
+static void add_row(const layout *shape, const json_t *row, cs_table *table) {
+    const json_t *latest = latest_side(row);
+    cs_table_end_row(table);
+    add_names(shape, row, table);
     for (unsigned version = 0; version < CS_VERSIONS; version++) {
         cs_table_cell(table, cs_version_of(row, version)
                                  ? cs_show_count(cs_count_in(row, version, shape->lead)).text
@@ -152,10 +172,14 @@ static void add_row(const layout *shape, const json_t *row, cs_table *table) {
     for (size_t i = 0; i < shape->other_count; i++) {
         add_signed(table, cs_change_in(row, shape->others[i]));
     }
-    if (is_source) {
+    if (shape->grouping == CS_BY_SOURCE) {
         const char *text = cs_string_at(latest, "text");
-        cs_table_cell(
-            table, *text ? text : cs_string_of("(in %s)", cs_string_at(latest, "function")).text);
+        const char *function = cs_string_at(latest, "function");
+        cs_string within = shape->has_long_names ? cs_shorten_name(function, NAME_WIDTH)
+                                                 : cs_string_of("%s", function);
+        bool is_unknown = shape->has_long_names && !*function;
+        cs_table_cell(table,
+                      *text || is_unknown ? text : cs_string_of("(in %s)", within.text).text);
     }
 }
 

@@ -49,6 +49,7 @@ static bool add_note(json_t *results, json_t *note) {
 static bool add_notes(json_t *results, const cs_member *member, const cs_stream *stream) {
     cs_auto_text lines = {0};
     cs_trace_notes(stream, &lines);
+    cs_fetch_notes(cs_machine_config(member->simulation.machine), stream, &lines);
     cs_run_notes(member->simulation.machine, &lines);
     bool ok = !lines.failed;
     for (char *line = lines.bytes, *end; ok && line && (end = strchr(line, '\n')); line = end + 1) {

@@ -26,6 +26,7 @@ function findingsSection(program) {
       "Findings",
       cards.length === 0 && el("p", {}, "Nothing was found to mend."),
       cards.slice(0, FINDINGS_UNFOLDED),
+      program.findings_leave_out?.map((sentence) => el("p", {}, sentence)),
       rest.length > 0 && folded(`The next ${counted(rest.length, "finding")}`, rest),
     )
   );

@@ -94,6 +94,32 @@ function sourceListing({ file, lines, line_count }, rows, columns) {
   return scroller(el("table", "numbers source", el("thead", {}, head), el("tbody", {}, body)));
 }
 
+/** A long name is shortened, and shows in full under the pointer.
+ * @param {string} name @param {string | undefined} label */
+const shortName = (name, label) => el("code", { title: label ? name : null }, label ?? name);
+
+/** Only a recording by Valgrind has these. @param {Program} program @param {Column[]} columns */
+function codeSections({ by_function, by_library, function_count = 0, library_count = 0 }, columns) {
+  return (
+    by_function &&
+    by_library && [
+      section(
+        "functions",
+        "By function",
+        blameTable("function", by_function, function_count, columns, (row) => [
+          shortName(row.name, row.label),
+          !row.name.startsWith("(no ") && el("small", "where", " ", row.library),
+        ]),
+      ),
+      section(
+        "libraries",
+        "By library",
+        blameTable("library", by_library, library_count, columns, ({ name }) => el("code", {}, name)),
+      ),
+    ]
+  );
+}
+
 /** @param {Program} program @param {Column[]} columns @param {number} beside how many fit by the code */
 function programSections(program, columns, beside) {
   const { by_source, by_variable, sources } = program;
@@ -104,7 +130,7 @@ function programSections(program, columns, beside) {
         "variables",
         "By variable",
         blameTable("variable", by_variable, program.variable_count, columns, (row) => [
-          el("code", {}, row.name),
+          shortName(row.name, row.label),
           el(
             "small",
             "where",
@@ -117,9 +143,10 @@ function programSections(program, columns, beside) {
       section(
         "source",
         "By line of source",
-        blameTable("source", by_source, program.source_count, columns, ({ name }) =>
-          placeLink(program, name),
-        ),
+        blameTable("source", by_source, program.source_count, columns, (row) => [
+          placeLink(program, row.name),
+          row.library && row.function && el("small", "where", " ", shortName(row.function, row.label)),
+        ]),
         by_source.length < program.source_count &&
           hint(`Only the worst ${count(by_source.length)} lines have their counts beside them.`),
         sources.length > 0 &&
@@ -127,7 +154,11 @@ function programSections(program, columns, beside) {
           hint("Some lines are not listed: the trace lacks their text, or the page lacks room."),
         sources.map((source) => sourceListing(source, by_source, columns.slice(0, beside))),
         sources.length === 0 &&
-          hint("The trace holds no source text; a recording keeps only files of up to 1 MiB."),
+          hint(
+            program.by_library
+              ? "The trace holds no source text; for that, record a program that you built with -g."
+              : "The trace holds no source text; a recording keeps only files of up to 1 MiB.",
+          ),
       ),
     ]
   );

@@ -161,10 +161,13 @@ function runPage(page) {
   const rates = [...Object.entries(page.caches), ...tlbsUsed(page)]
     .filter(([, { misses }]) => misses > 0)
     .map(([name, { hits, misses }]) => [`${name} miss rate`, percent(misses, hits + misses)]);
+  const counts = page.by_library
+    ? ["data_misses", "fetch_misses", "reads", "writes", "fetches"]
+    : ["misses", "reads", "writes"];
   /** @type {Column[]} */
-  const columns = ["misses", "reads", "writes", ...MISS_KINDS].map((key) => ({
+  const columns = [...counts, ...MISS_KINDS].map((key) => ({
     heading: inWords(key),
-    isCost: key === "misses",
+    isCost: key.endsWith("misses"),
     of: (row) => row[key],
   }));
   for (const [name] of tlbsUsed(page)) {
@@ -212,7 +215,8 @@ function runPage(page) {
         names.map((name) => cacheOverTime(page, name)),
       ),
       page.config.cores > 1 && [trafficSection(page), sharingSection(page)],
-      programSections(page, columns, 3),
+      codeSections(page, columns),
+      programSections(page, columns, page.by_library ? 4 : 3),
     ],
   };
 }

@@ -237,6 +237,9 @@ type Blame = Counts & {
   name: string;
   storage?: string;
   declared?: string | null;
+  function?: string;
+  library?: string | null;
+  label?: string; // for a long name; of a line, for its function's
   samples?: Sample[];
 };
 
@@ -259,6 +262,11 @@ interface Finding {
 
 interface Program {
   findings?: Finding[];
+  findings_leave_out?: string[];
+  by_function?: Blame[];
+  by_library?: Blame[];
+  function_count?: number;
+  library_count?: number;
   by_source?: Blame[];
   by_variable?: Blame[];
   source_count: number;
