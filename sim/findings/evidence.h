@@ -106,6 +106,11 @@ static inline uint64_t cs_references_at(const cs_evidence *evidence, uint32_t si
     return references[CACHESIM_READ] + references[CACHESIM_WRITE];
 }
 
+static inline uint64_t cs_data_misses_at(const cs_evidence *evidence, uint32_t site) {
+    const cs_site_counts *counts = cs_counts_at(evidence, site);
+    return counts->references[CACHESIM_FETCH] ? 0 : counts->misses;
+}
+
 /* Those that no other core caused. */
 static inline uint64_t cs_own_misses_at(const cs_evidence *evidence, uint32_t site) {
     const cs_site_counts *counts = cs_counts_at(evidence, site);

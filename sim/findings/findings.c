@@ -161,11 +161,8 @@ static json_t *finding_json(const cs_evidence *evidence, const cs_case *found) {
 static json_t *blind_spots_json(const cs_evidence *evidence, bool has_threads) {
     uint64_t others = 0;
     for (uint32_t site = 0; site < evidence->site_count; site++) {
-        const cs_site_counts *counts = cs_counts_at(evidence, site);
-        if (counts->misses && !counts->references[CACHESIM_FETCH] &&
-            !cs_is_own_data(evidence, site)) {
-            others += counts->misses;
-        }
+        uint64_t misses = cs_data_misses_at(evidence, site);
+        others += misses && !cs_is_own_data(evidence, site) ? misses : 0;
     }
     json_t *list = json_array();
     if (others >= FEWEST_MISSES && 2 * others > evidence->misses) {
@@ -193,12 +190,13 @@ void cs_add_findings(cs_result *result, const cs_simulation *simulation,
                             cs_min(symbols->site_count, simulation->attribution->sites.count),
                             .has_libraries = cs_is_binary_recording(symbols),
                             .places = cs_map_new(sizeof(size_t))};
-    uint64_t references = cs_count_at(result->tree, "references");
+    uint64_t of_data = 0;
     for (uint32_t site = 0; site < evidence.site_count; site++) {
-        const cs_site_counts *counts = cs_counts_at(&evidence, site);
-        evidence.misses += counts->references[CACHESIM_FETCH] ? 0 : counts->misses;
-        references -= counts->references[CACHESIM_FETCH];
+        evidence.misses += cs_data_misses_at(&evidence, site);
+        of_data += cs_references_at(&evidence, site);
     }
+    uint64_t references =
+        evidence.has_libraries ? of_data : cs_count_at(result->tree, "references");
     evidence.least =
         cs_max(cs_max(FEWEST_MISSES, evidence.misses / OF_MISSES), references / OF_REFERENCES);
     cs_gather_sharing(&evidence);

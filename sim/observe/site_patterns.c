@@ -188,8 +188,12 @@ static bool wants_burst(const cs_patterns *patterns, const cs_ref *ref, uint32_t
 
 /* A trace with fetches shows them in its first burst. */
 static size_t positions_in(const cs_patterns *patterns, const cs_ref *refs, size_t count) {
+    if (!patterns->has_fetches) {
+        return count;
+    }
     size_t fetches = 0;
-    for (size_t i = 0; patterns->has_fetches && i < count; i++) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
         fetches += refs[i].kind == CACHESIM_FETCH;
     }
     return count - fetches;

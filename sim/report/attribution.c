@@ -6,11 +6,16 @@ typedef struct {
     bool has_fetches;
 } counted_run;
 
+/* What no cache holds is skipped, and so is in no total. */
 static bool is_used(const void *context, size_t site, cs_grouping grouping) {
-    const uint64_t *references =
-        ((const counted_run *)context)->simulation->attribution->sites.items[site].references;
+    const counted_run *run = context;
+    const uint64_t *references = run->simulation->attribution->sites.items[site].references;
+    const cs_config *config = cs_machine_config(run->simulation->machine);
+    unsigned side = references[CACHESIM_FETCH] ? CS_INSTRUCTION_SIDE : CS_DATA_SIDE;
     (void)grouping;
-    return references[CACHESIM_READ] || references[CACHESIM_WRITE] || references[CACHESIM_FETCH];
+    return (references[CACHESIM_READ] || references[CACHESIM_WRITE] ||
+            references[CACHESIM_FETCH]) &&
+           (!run->has_fetches || config->first[side] != CS_MEMORY_BELOW);
 }
 
 static void add_site(const cs_config *config, cs_site_counts *sum, const cs_site_counts *part) {

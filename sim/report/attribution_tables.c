@@ -5,13 +5,20 @@
 enum { MOST_ROWS_SHOWN = 20, MOST_FETCH_ROWS_SHOWN = 10 };
 enum { SLIGHT_FETCHES = 20 }; /* a screen leaves them out if they have less than this part */
 
-/* In characters. The two names of a row get what its counts leave, but no less than these. */
-enum { USUAL_WIDTH = 80, LEAST_FOR_NAMES = 44, LEAST_ON_SCREEN = 32, GAP = 2 };
+/* In characters. The two names of a row get what its counts leave, within these bounds. */
+enum {
+    USUAL_WIDTH = 80,
+    LEAST_FOR_NAMES = 44,
+    LEAST_ON_SCREEN = 32,
+    MOST_FOR_NAMES = 200,
+    GAP = 2
+};
 
 typedef struct {
     const cs_result *result;
     cs_grouping grouping;
     cs_table_style style;
+    size_t columns;
     bool is_brief;
     bool has_fetches;
     unsigned counted; /* CS_HOLDS_ALL, or just one kind of reference */
@@ -157,7 +164,7 @@ static size_t width_of_counts(const layout *shape, const json_t *rows, size_t sh
 /* A column that needs less than its part leaves the rest to the other. */
 static void fit_names(layout *shape, const json_t *rows, size_t shown) {
     size_t taken = width_of_counts(shape, rows, shown) + GAP + GAP;
-    size_t room = cs_max(USUAL_WIDTH - cs_min(taken, USUAL_WIDTH),
+    size_t room = cs_max(cs_min(shape->columns - cs_min(taken, shape->columns), MOST_FOR_NAMES),
                          shape->is_brief ? LEAST_ON_SCREEN : LEAST_FOR_NAMES);
     size_t needs[2] = {strlen("variable"), strlen("function")};
     for (size_t i = 0; i < shown; i++) {
@@ -166,7 +173,7 @@ static void fit_names(layout *shape, const json_t *rows, size_t shown) {
             needs[column] = cs_max(needs[column], strlen(name.text));
         }
     }
-    size_t part = shape->grouping == CS_BY_SOURCE ? room / 2 : room / 3;
+    size_t part = shape->grouping == CS_BY_SOURCE ? 2 * room / 5 : room / 3;
     shape->widths[1] = cs_min(needs[1], cs_max(part, room - cs_min(room, needs[0])));
     shape->widths[0] = room - shape->widths[1];
 }
@@ -224,7 +231,7 @@ static void write_fetches(layout shape, const json_t *rows, cs_text *out) {
 
 void cs_by_text(const cs_result *result, cs_grouping grouping, cs_table_style style, cs_text *out) {
     const json_t *rows = cs_rows_by(result->tree, grouping);
-    layout shape = {result, grouping, style};
+    layout shape = {result, grouping, style, USUAL_WIDTH};
     write_first_table(shape, rows, out);
     if (style == CS_AS_TEXT && sum_of(rows, "fetches")) {
         cs_text_add(out, "\n");
@@ -232,16 +239,17 @@ void cs_by_text(const cs_result *result, cs_grouping grouping, cs_table_style st
     }
 }
 
-void cs_by_summary(const cs_result *result, cs_grouping grouping, cs_text *out) {
-    write_first_table((layout){result, grouping, CS_AS_TEXT, true},
+void cs_by_summary(const cs_result *result, cs_grouping grouping, size_t columns, cs_text *out) {
+    write_first_table((layout){result, grouping, CS_AS_TEXT, columns, true},
                       cs_rows_by(result->tree, grouping), out);
 }
 
-bool cs_by_fetch_summary(const cs_result *result, cs_grouping grouping, cs_text *out) {
+bool cs_by_fetch_summary(const cs_result *result, cs_grouping grouping, size_t columns,
+                         cs_text *out) {
     const json_t *rows = cs_rows_by(result->tree, grouping);
     bool matters = SLIGHT_FETCHES * sum_of(rows, "fetch_misses") > sum_of(rows, "misses");
     if (matters) {
-        write_fetches((layout){result, grouping, CS_AS_TEXT, true}, rows, out);
+        write_fetches((layout){result, grouping, CS_AS_TEXT, columns, true}, rows, out);
     }
     return matters;
 }

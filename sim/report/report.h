@@ -66,10 +66,11 @@ json_t *cs_by_json(const cs_simulation *simulation, const cs_symbols *symbols,
 void cs_by_text(const cs_result *result, cs_grouping grouping, cs_table_style style, cs_text *out);
 
 /* For a screen: only the misses, and only of the rows that have a thousandth of them. */
-void cs_by_summary(const cs_result *result, cs_grouping grouping, cs_text *out);
+void cs_by_summary(const cs_result *result, cs_grouping grouping, size_t columns, cs_text *out);
 
 /* The same for fetches. False if they miss too little to be worth a table. */
-bool cs_by_fetch_summary(const cs_result *result, cs_grouping grouping, cs_text *out);
+bool cs_by_fetch_summary(const cs_result *result, cs_grouping grouping, size_t columns,
+                         cs_text *out);
 
 /* contended_lines.c: --sharing */
 enum { CS_SHARING_LINES_SHOWN = 5, CS_SHARING_LINES_IN_JSON = 1000 };

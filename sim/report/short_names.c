@@ -92,7 +92,12 @@ cs_string cs_shorten_name(const char *name, size_t width) {
     while (strlen(rest) > width && !cs_starts_with(rest, "(heap ") && strstr(rest, "::")) {
         rest = strstr(rest, "::") + strlen("::");
     }
-    return without_middle(without_version(rest).text, width);
+    cs_string last = without_version(rest);
+    char *lists = strstr(last.text, "<>()");
+    if (lists && strlen(last.text) > width) {
+        *lists = '\0';
+    }
+    return without_middle(last.text, width);
 }
 
 cs_string cs_shorten_place(const char *place, size_t width) {

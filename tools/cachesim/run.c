@@ -122,7 +122,7 @@ static void write_screen(const job *run, const cs_result *result, const cs_text 
                          cli_screen screen, cs_text *out) {
     json_auto_t *findings = cs_hazards_and_findings(result->tree);
     cli_run_parts parts = {findings};
-    cs_blind_spots_text(result->tree, &parts.totals);
+    cs_blind_spots_text(result->tree, &parts.blind_spots);
     cs_totals_text(result, &parts.totals);
     if (run->symbols && !parts.findings && !run->symbols->has_launches) {
         cs_text_add(&parts.totals, "To learn what to mend in this program, add --by variable.\n");
@@ -131,9 +131,10 @@ static void write_screen(const job *run, const cs_result *result, const cs_text 
         cs_check_text(result, &parts.tables[parts.table_count++]);
     }
     for (size_t i = 0; i < run->groupings.count; i++) {
-        cs_by_summary(result, run->groupings.each[i], &parts.tables[parts.table_count++]);
-        parts.table_count +=
-            cs_by_fetch_summary(result, run->groupings.each[i], &parts.tables[parts.table_count]);
+        cs_by_summary(result, run->groupings.each[i], screen.columns,
+                      &parts.tables[parts.table_count++]);
+        parts.table_count += cs_by_fetch_summary(result, run->groupings.each[i], screen.columns,
+                                                 &parts.tables[parts.table_count]);
     }
     if (run->options.sharing) {
         cs_sharing_text(result, screen.columns, &parts.tables[parts.table_count++]);

@@ -47,9 +47,14 @@ static bool add_table(cli_screen screen, cs_text *table, size_t room, cs_text *o
 
 void cli_fit_run(cli_screen screen, cli_run_parts *parts, cs_text *out) {
     cli_fit_width(screen, &parts->totals);
-    size_t others = height_of(&parts->totals) + 1 + LAST_LINES + LEAST_TABLE * parts->table_count;
+    cli_fit_width(screen, &parts->blind_spots);
+    size_t others = height_of(&parts->blind_spots) + height_of(&parts->totals) + 1 + LAST_LINES +
+                    LEAST_TABLE * parts->table_count;
     bool is_cut = parts->findings && add_findings(screen, parts->findings,
                                                   screen.rows - cs_min(screen.rows, others), out);
+    cs_text_add(out, cs_text_string(&parts->blind_spots));
+    out->failed |= parts->blind_spots.failed;
+    cs_text_free(&parts->blind_spots);
     add_paragraphs(screen, &parts->totals, out);
     for (size_t i = 0; i < parts->table_count; i++) {
         size_t left = screen.rows - cs_min(screen.rows, height_of(out) + LAST_LINES);

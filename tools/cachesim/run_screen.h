@@ -8,6 +8,7 @@
 typedef struct {
     const json_t *findings; /* or NULL */
     cs_text totals;
+    cs_text blind_spots;                  /* of the findings */
     cs_text tables[2 * CS_GROUPINGS + 2]; /* each is a paragraph or more, and may be cut short */
     size_t table_count;
     cs_text listings; /* these are whole, however long */

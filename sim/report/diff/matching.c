@@ -115,12 +115,15 @@ static entry entry_of(cs_grouping grouping, json_t *row, size_t rank, cs_sources
     }
     cs_string file = cs_string_of("%.*s", CS_SPAN_ARGUMENTS(made.file));
     const cs_source_lines *source = cs_source_of(sources, file.text);
-    made.is_own = source || !*file.text || !sources->symbols->text_count;
+    const json_t *library = json_object_get(row, "library");
+    made.is_own = source || (!*file.text && !library) || !sources->symbols->text_count;
     made.text = cs_span_trim(cs_source_line(source, made.line));
     made.traits[NAME] = grouping == CS_BY_SOURCE ? hash_of_name(cs_string_at(row, "function"))
                                                  : hash_of_data_name(row);
     made.traits[STORAGE] = hash_of_name(cs_string_at(row, "storage"));
-    made.traits[FILE_NAME] = hash_of_name(cs_base_name(file.text));
+    bool goes_by_library = library && (grouping == CS_BY_FUNCTION || !*file.text);
+    made.traits[FILE_NAME] =
+        hash_of_name(goes_by_library ? cs_string_at(row, "library") : cs_base_name(file.text));
     made.traits[TEXT] = hash_of_text(made.text);
     made.traits[NUMBER] = 2 * made.line + 1;
     if (made.traits[TEXT]) {
@@ -295,7 +298,10 @@ static bool read_version(cs_grouping grouping, const json_t *rows, cs_sources *s
 static bool is_unmistakable(cs_grouping grouping, const entry *new) {
     const entry *old = new->match;
     bool have_texts = old->traits[TEXT] && new->traits[TEXT];
-    bool is_named = *cs_string_at(new->row, "name") != '(';
+    bool is_named =
+        *cs_string_at(new->row, "name") != '(' ||
+        (*cs_string_at(new->row, "library") &&
+         (*cs_string_at(new->row, "function") || old->traits[FILE_NAME] == new->traits[FILE_NAME]));
     return (have_texts && old->traits[TEXT] == new->traits[TEXT]) ||
            (is_named && !(have_texts && grouping == CS_BY_SOURCE));
 }

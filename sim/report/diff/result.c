@@ -195,6 +195,12 @@ cs_diff cs_diff_of(const cs_profile profiles[CS_VERSIONS], const cs_groupings *g
     add_change(diff.profile, &diff.tree);
     CS_SET(&diff.tree, {"groupings", tables},
            {"config", cs_json_config(cs_machine_config(diff.profile->machine))});
+    /* With no source to tell them by, most lines are the loader's, which all programs share. */
+    for (const cs_profile *each = profiles; each < profiles + CS_VERSIONS; each++) {
+        if (each->has_fetches && !each->symbols->text_count) {
+            overlaps[CS_BY_SOURCE].rows = 0;
+        }
+    }
     diff.is_one_program = are_one_program(overlaps[CS_BY_SOURCE], overlaps[CS_BY_VARIABLE], source);
     return diff;
 }
