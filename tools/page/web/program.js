@@ -114,7 +114,9 @@ function codeSections({ by_function, by_library, function_count = 0, library_cou
       section(
         "libraries",
         "By library",
-        blameTable("library", by_library, library_count, columns, ({ name }) => el("code", {}, name)),
+        blameTable("library", by_library, library_count, columns, ({ name }) =>
+          el("code", {}, name),
+        ),
       ),
     ]
   );
@@ -145,7 +147,9 @@ function programSections(program, columns, beside) {
         "By line of source",
         blameTable("source", by_source, program.source_count, columns, (row) => [
           placeLink(program, row.name),
-          row.library && row.function && el("small", "where", " ", shortName(row.function, row.label)),
+          row.library &&
+            row.function &&
+            el("small", "where", " ", shortName(row.function, row.label)),
         ]),
         by_source.length < program.source_count &&
           hint(`Only the worst ${count(by_source.length)} lines have their counts beside them.`),
