@@ -198,7 +198,7 @@ cli_tests = \
 	tests/cli/coherence.sh tests/cli/config.sh tests/cli/cuda.sh tests/cli/gpu.sh \
 	tests/cli/host.sh tests/cli/install.sh tests/cli/interrupt.sh tests/cli/lessons.sh \
 	tests/cli/limits.sh tests/cli/manual.sh tests/cli/pages.sh tests/cli/record.sh \
-	tests/cli/released.sh tests/cli/reuse.sh tests/cli/run.sh tests/cli/slurm.sh \
+	tests/cli/binary_reports.sh tests/cli/released.sh tests/cli/reuse.sh tests/cli/run.sh tests/cli/slurm.sh \
 	tests/cli/sweep.sh tests/cli/traces.sh tests/cli/columns.sh tests/grade/examples.sh tests/grade/platforms.sh \
 	tests/cli/openmp.sh tests/cli/scale.sh tests/cli/time.sh tests/cli/outputs.sh tests/cli/pipes.sh \
 	tests/grade/archives.sh tests/grade/class.sh tests/grade/figures.sh tests/grade/rosters.sh \

@@ -120,9 +120,7 @@ static void write_conclusion(cs_result *result, const cs_contention *contention,
     if (result->cores == 1) {
         cs_text_add(out, "Sharing  none, since one core cannot show it\n");
     } else if (result->understates_sharing) {
-        cs_text_printf(out,
-                       "Sharing  at least %s; a multiprocessor may have far more than\n"
-                       "         Valgrind's long turns show\n",
+        cs_text_printf(out, "Sharing  %s in Valgrind's long turns; there may be far more\n",
                        cs_show_counted(count, "contended line").text);
     } else if (count == 0) {
         cs_text_printf(out, "Sharing  none: no core lost a line that it wanted to another core%s\n",

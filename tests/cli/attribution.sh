@@ -73,7 +73,7 @@ test_several_groupings_are_each_as_alone() {
         has by,name,where,reads, "$(head -1 both)"
         same "$(cachesim "${words[@]}" --by variable --csv | sed 1d)" "$(sed -n 's/^variable,//p' both)"
     done
-    refuses "--by must be variable, source, function or field, not 'line'" --by variable,line "$transpose"
+    refuses "--by must be variable, source, function, field or library, not 'line'" --by variable,line "$transpose"
     refuses "not ''" --by variable, "$transpose"
 }
 

@@ -1,8 +1,10 @@
 /* A recorded program in a page: its counts by line and by variable, and its source. */
 #include "page/page.h"
+#include "report/site_totals.h"
 #include "report/source_lines.h"
 
 enum { SOURCE_ROOM = 1000 * PAGE_KB, WHOLE_FILE_LINES = 150, CONTEXT_LINES = 4 };
+enum { RANKED_LINES = 20 }; /* the page's table of the worst has no more */
 
 /* Puts the text under its number, and adds the bytes that it takes to `used`. */
 static bool keep_line(const cs_source_lines *file, size_t number, json_t *kept, size_t *used) {
@@ -55,10 +57,27 @@ static json_t *sources_json(const cs_symbols *symbols, const json_t *by_source) 
     return ok ? json_incref(listings) : NULL;
 }
 
+/* Takes the rows. Most are libraries' lines, with no text to stand beside, and would crowd out the
+ * program's own. */
+static json_t *without_unlisted(const cs_symbols *symbols, json_t *by_source) {
+    json_t *kept = by_source ? json_array() : NULL;
+    CS_EACH (row, by_source) {
+        if (row_index < RANKED_LINES || cs_find_source_text(symbols, cs_string_at(row, "file"))) {
+            cs_json_add(&kept, json_incref(row));
+        }
+    }
+    json_decref(by_source);
+    return kept;
+}
+
 void page_add_program(json_t **data, const cs_symbols *symbols, json_t *by_source,
                       json_t *by_variable) {
     CS_SET(data, {"source_count", cs_json_count(json_array_size(by_source))},
            {"variable_count", cs_json_count(json_array_size(by_variable))});
+    if (cs_is_binary_recording(symbols)) {
+        by_source = without_unlisted(symbols, by_source);
+        cs_json_set_count(data, "listed_count", json_array_size(by_source));
+    }
     page_fit(by_source, 900 * PAGE_KB);
     page_fit(by_variable, 200 * PAGE_KB);
     json_t *sources = sources_json(symbols, by_source);

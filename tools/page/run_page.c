@@ -3,7 +3,7 @@
 #include "page/page.h"
 #include "report/short_names.h"
 
-enum { MOST_CORE_GROUPS = 16, MOST_CONTENDED_LINES = 12, LONGEST_LABEL = 56 };
+enum { MOST_CORE_GROUPS = 16, MOST_CONTENDED_LINES = 12, LONGEST_LABEL = 36 };
 
 static uint64_t misses_of(const cs_period_counts *period) {
     uint64_t misses = 0;

@@ -151,7 +151,7 @@ function programSections(program, columns, beside) {
             row.function &&
             el("small", "where", " ", shortName(row.function, row.label)),
         ]),
-        by_source.length < program.source_count &&
+        by_source.length < (program.listed_count ?? program.source_count) &&
           hint(`Only the worst ${count(by_source.length)} lines have their counts beside them.`),
         sources.length > 0 &&
           by_source.some(({ name }) => /:\d+$/.test(name) && codeAt(program, name) === undefined) &&

@@ -270,6 +270,7 @@ interface Program {
   by_source?: Blame[];
   by_variable?: Blame[];
   source_count: number;
+  listed_count?: number; // of those lines, if the libraries' are left out
   variable_count: number;
   sources: Source[];
 }
