@@ -146,7 +146,9 @@ function programSections(program, columns, beside) {
         "source",
         "By line of source",
         blameTable("source", by_source, program.source_count, columns, (row) => [
-          placeLink(program, row.name),
+          row.library && row.name.includes("/") && codeAt(program, row.name) === undefined
+            ? el("span", { title: row.name }, row.name.replace(/.*\//, ""))
+            : placeLink(program, row.name),
           row.library &&
             row.function &&
             el("small", "where", " ", shortName(row.function, row.label)),

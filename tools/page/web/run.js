@@ -164,10 +164,14 @@ function runPage(page) {
   const counts = page.by_library
     ? ["data_misses", "fetch_misses", "reads", "writes", "fetches"]
     : ["misses", "reads", "writes"];
+  /** @param {string} key */
+  const total = (key) => sum((page.by_library ?? []).map((row) => row[key]));
+  /** A few fetch misses do not make a line hot. @param {string} key */
+  const isSlight = (key) => 20 * total(key) < total("misses");
   /** @type {Column[]} */
   const columns = [...counts, ...MISS_KINDS].map((key) => ({
     heading: inWords(key),
-    isCost: key.endsWith("misses"),
+    isCost: key.endsWith("misses") && !isSlight(key),
     of: (row) => row[key],
   }));
   for (const [name] of tlbsUsed(page)) {
