@@ -14,8 +14,8 @@ static void send_if_new(tool_event kind, const HChar *name) {
 
 /* Joining a path takes longer than all the rest, and Valgrind keeps one copy of each part. */
 static void send_file(const HChar *folder, const HChar *file) {
-    static const HChar *last_folder;
-    static const HChar *last_file;
+    static const HChar *last_folder = "";
+    static const HChar *last_file = "";
     HChar path[TOOL_LONGEST_TEXT + 1];
     if (folder != last_folder || file != last_file) {
         Bool is_whole = !*folder || *file == '/';
