@@ -56,6 +56,7 @@ test_the_program() {
 }
 
 test_the_readme() {
+    needs_valgrind
     needs_recorder clang
     ln -s "$top/configs" "$top/traces" .
     follow <"$top/README.md"
