@@ -44,14 +44,15 @@ static bool find_place(code_names *code, uint64_t call, place_test *wanted, cons
 }
 
 /* Valgrind gives the innermost line, but code from a system header counts at the user's line that
- * it was inlined into. And some debug information is too new for Valgrind. */
+ * it was inlined into. Valgrind has no line for code that was merged, or whose debug information is
+ * too new for it. */
 static cs_site site_at(code_names *code, uint32_t index) {
     instruction *own = &code->instructions.items[index];
     namer *names = &code->memory->names;
     if (!own->is_settled) {
         source_place place = {own->scope.path, "", own->line};
         source_place found;
-        if (!is_outside_marks(&place, NULL) &&
+        if (!(place.line && is_outside_marks(&place, NULL)) &&
             (find_place(code, own->address + own->bytes, is_outside_marks, NULL, &found) ||
              !*place.path)) {
             place = found;
