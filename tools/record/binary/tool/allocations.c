@@ -108,9 +108,29 @@ static const struct allocator *allocator_at(Addr address) {
     return NULL;
 }
 
-void watch_for_allocator(IRSB *out, Addr address, const VexGuestLayout *layout) {
+/* Valgrind may have joined the caller's code to the allocator's, as in a static program. It then
+ * drops the caller's setting of a register that the allocator soon sets again. */
+static Bool may_lose_arguments(const struct allocator *called, const IRSB *block, Int at) {
+    UInt used = 1U << called->bytes | 1U << called->count | 1U << called->alignment |
+                (UInt)called->stores_result << 1;
+    Bool is_joined = False;
+    for (Int before = 0; before < at; before++) {
+        is_joined |= block->stmts[before]->tag == Ist_IMark;
+    }
+    for (; is_joined && at < block->stmts_used && block->stmts[at]->tag != Ist_Exit; at++) {
+        for (UInt i = 0; block->stmts[at]->tag == Ist_Put && i < 3; i++) {
+            if (used & 2U << i && block->stmts[at]->Ist.Put.offset == argument_registers[i]) {
+                return True;
+            }
+        }
+    }
+    return False;
+}
+
+void watch_for_allocator(IRSB *out, const IRSB *block, Int at, const VexGuestLayout *layout) {
+    Addr address = block->stmts[at]->Ist.IMark.addr;
     const struct allocator *called = allocator_at(address);
-    if (!called) {
+    if (!called || may_lose_arguments(called, block, at)) {
         return;
     }
     IRDirty *call =

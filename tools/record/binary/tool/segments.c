@@ -173,7 +173,7 @@ static void take_statement(translation *job, const IRSB *block, Int at) {
     switch (next->tag) {
     case Ist_IMark:
         if (next->Ist.IMark.addr != job->next_instruction) {
-            watch_for_allocator(job->out, next->Ist.IMark.addr, job->layout);
+            watch_for_allocator(job->out, block, at, job->layout);
         }
         job->next_instruction = next->Ist.IMark.addr + next->Ist.IMark.len;
         add_step(job, 1);

@@ -45,8 +45,9 @@ void describe_instruction(Addr address, UInt bytes);
 
 /* allocations.c */
 
-/* The first adds to a block that has jumped to this address, and the second to one that returns. */
-void watch_for_allocator(IRSB *out, Addr address, const VexGuestLayout *layout);
+/* The first adds to a block that has jumped to the instruction `at`, and the second to one that
+ * returns. */
+void watch_for_allocator(IRSB *out, const IRSB *block, Int at, const VexGuestLayout *layout);
 void watch_for_return(IRSB *out, const VexGuestLayout *layout);
 void switch_allocations(ThreadId thread);
 
