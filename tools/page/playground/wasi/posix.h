@@ -6,7 +6,13 @@
 
 #define __NEED_struct_winsize
 
+/* Newer releases of the library declare some of the names below, so its headers come first. */
 #include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <pthread.h>
 
 /* Nothing sends a signal, so none need be held back. */
@@ -30,3 +36,6 @@ int playground_mkstemp(char *path);
 /* The library's own would give other answers than Linux does. */
 #define sysconf playground_sysconf
 #define qsort playground_qsort
+long playground_sysconf(int name);
+void playground_qsort(void *items, size_t count, size_t size,
+                      int (*compare)(const void *, const void *));
