@@ -102,6 +102,11 @@ test("the playground", (t) =>
       assert.deepEqual(await shownJson(page), expected);
     });
 
+    await t.test("asks for references when there are none", async () => {
+      await type(page, { seq: "" });
+      assert.equal(await shown(page, "#failure"), "Fill in “References”.");
+    });
+
     await t.test("runs a loop", async () => {
       const [array, loop] = ["double b[16]", "for (i = 0; i < 16; i += 3)\n  b[i] = b[15 - i];"];
       await choose("Loop");
@@ -143,6 +148,16 @@ test("the playground", (t) =>
       await page.selectOption("#task", "sweep");
       await type(page, { vary: "ways=1,4" });
       assert.deepEqual(await shownJson(page), json("sweep --vary ways=1,4 -c 2way.yaml packed.gz"));
+    });
+
+    await t.test("gives the cores their files in the order of the names", async () => {
+      const names = ["p10.txt", "p2.txt", "p1.txt"];
+      for (const name of names) save(name, "r 40\n");
+      await page.setInputFiles(
+        "#files",
+        names.map((name) => path.join(scratch, name)),
+      );
+      assert.match(await page.inputValue("#command"), / p1.txt p2.txt p10.txt$/);
     });
 
     await t.test("asks for the recording that a link names, and finds its sharing", async () => {
@@ -198,9 +213,28 @@ test("the playground", (t) =>
       await drop(page.locator("body"), "long.gz");
       await page.waitForFunction(() => document.querySelector("#bar[value]"));
       assert.match(String(await page.textContent("#done")), /^[\d,]+ records$/);
+      assert.equal(await page.locator(".error").count(), 0); // of the file that was missing
       await page.click("#stop");
       assert.equal(await shown(page, "#failure"), "Stopped.");
+      await page.keyboard.press("Enter"); // Run again
+      assert.equal(await page.locator("#answer[aria-busy=true] .bar :focus").count(), 1);
       assert.equal(await follow(page, "verify msi"), cachesim("verify msi"));
+    });
+
+    await t.test("keeps the marks of practice, in the history and for the next frame", async () => {
+      const frame = page.frameLocator("iframe");
+      await follow(page, "steps --lines 2 --seq 0,0 --blank");
+      await press(page, "#views [value=pictures]");
+      await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
+      await frame.locator("#next").dispatchEvent("click");
+      await frame.locator("#next").dispatchEvent("click"); // Reveal
+      await page.waitForFunction(() => history.state?.[0]?.given.size);
+      const tally = await frame.locator("#tally").textContent();
+      assert.match(String(tally), /^0 of [1-9] right$/);
+      await follow(page, "verify msi");
+      await page.evaluate(() => history.back());
+      await page.waitForFunction(() => document.querySelector("#pictures[aria-busy=false] iframe"));
+      await frame.locator(`#tally:text-is("${tally}")`).waitFor();
     });
 
     await t.test("has only examples that work, and fits a phone", async () => {
@@ -208,15 +242,26 @@ test("the playground", (t) =>
       const faults = await page.evaluate(async () => {
         /** @param {string} selector @returns {HTMLElement[]} */
         const all = (selector) => Array.from(document.querySelectorAll(selector));
+        /** @type {(string | null)[]} */
         const found = [];
+        /** @param {string | null} name */
+        async function check(name) {
+          all("#views [value=text]")[0].click();
+          while (all("#answer[aria-busy=true]").length) await new Promise((go) => setTimeout(go));
+          const isWide = document.documentElement.scrollWidth > 360;
+          if (isWide || all("#failure")[0].textContent) found.push(name);
+        }
         for (const kind of all("#kinds button")) {
           kind.click();
           for (const example of all("#examples button")) {
             example.click();
-            all("#views [value=text]")[0].click();
-            while (all("#answer[aria-busy=true]").length) await new Promise((go) => setTimeout(go));
-            const isWide = document.documentElement.scrollWidth > 360;
-            if (isWide || all("#failure")[0].textContent) found.push(example.textContent);
+            await check(example.textContent);
+          }
+          for (const [index, formula] of all("#topic option").entries()) {
+            Object.assign(all("#topic")[0], { selectedIndex: index }).dispatchEvent(
+              new Event("change"),
+            );
+            await check(formula.textContent);
           }
         }
         return found;

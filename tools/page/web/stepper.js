@@ -1,9 +1,12 @@
 // The controls of the page of steps, and which step it is at.
 
+/** There the page has no address, and the playground keeps its place for it. */
+const IS_IN_PLAYGROUND = location.protocol === "about:";
+
 /** Tells one question from another that was written to the same file. @param {StepsPage} page */
-function fingerprintOf({ version, machines }) {
+function fingerprintOf({ version, machines, practice }) {
   const rows = machines.flatMap(({ steps }) => steps.map((s) => [s.reference, s.row, s.states]));
-  const text = JSON.stringify([version, rows]);
+  const text = JSON.stringify([version, practice, rows]);
   return upTo(text.length).reduce((hash, i) => (Math.imul(hash, 31) + text.charCodeAt(i)) | 0, 0);
 }
 
@@ -70,7 +73,10 @@ class Stepper {
     });
     // Browsers limit how often the history may change, so a held key or a drag waits for its end.
     for (const type of ["keyup", "click", "change"]) addEventListener(type, () => this.remember());
-    this.recall();
+    addEventListener("message", ({ source, data }) => {
+      if (IS_IN_PLAYGROUND && source === parent && this.recall(data)) this.jump(data.at);
+    });
+    this.recall(history.state);
     // Nothing has a size until it is in the document.
     queueMicrotask(() => this.followLink());
   }
@@ -79,8 +85,10 @@ class Stepper {
   remember() {
     const { fingerprint, hasPractised, at } = this;
     const { given } = this.practice;
+    const isPractising = this.practising.checked;
     /** @type {SavedPractice} */
-    const progress = { fingerprint, hasPractised, given, isPractising: this.practising.checked };
+    const progress = { fingerprint, at, hasPractised, given, isPractising };
+    if (IS_IN_PLAYGROUND) return parent.postMessage(progress, "*");
     try {
       history.replaceState(progress, "", `#${at > this.last ? "summary" : at}`);
     } catch {
@@ -88,13 +96,13 @@ class Stepper {
     }
   }
 
-  recall() {
-    /** @type {SavedPractice | null} */
-    const progress = history.state;
-    if (progress?.fingerprint !== this.fingerprint) return;
+  /** False if it is of another question. @param {SavedPractice | null} progress */
+  recall(progress) {
+    if (progress?.fingerprint !== this.fingerprint) return false;
     this.practice.given = progress.given;
     this.hasPractised = progress.hasPractised;
     this.practising.checked = progress.isPractising;
+    return true;
   }
 
   followLink() {

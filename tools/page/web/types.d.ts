@@ -210,6 +210,7 @@ interface StepsPage extends Page {
 // What a reload keeps.
 interface SavedPractice {
   fingerprint: number;
+  at: number;
   given: Map<number, (string | null)[]>;
   hasPractised: boolean;
   isPractising: boolean;

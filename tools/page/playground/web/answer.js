@@ -4,10 +4,10 @@
 const MOST_SHOWN_BYTES = 300_000;
 const MOST_MESSAGE_LENGTH = 4000;
 const SLOW_MS = 250;
-/** A frame takes longer than an answer, so it waits for a pause in the typing. */
-const PAUSE_MS = 120;
 const PICTURES_FILE = "pictures.html";
 const FAILED = 2;
+/** With no references, the program turns to standard input, which is empty here. */
+const NO_INPUT = /^standard input: /;
 
 /** What to add to the program's message, since it does not know that it is in a browser.
  * @type {[RegExp, string][]} */
@@ -17,6 +17,7 @@ const BROWSER_ADVICE = [
     "This is too large for the browser. The installed program can use all of a computer's memory.",
   ],
   [/No such file/, "A link carries no files. Drop this one on the page."],
+  [/[‘’“”].* is left over/, "Curly quotes do not join words. Type straight ones in their place."],
 ];
 
 /** Parts what the program said into its notes and its error. @param {Outcome} outcome */
@@ -48,9 +49,15 @@ function wordsFor(question, view) {
   return view === "json" ? question.wordsWith(["--json"], rivals) : question.words;
 }
 
+/** The focus stays in the bar, where it would be lost with the control. @param {HTMLElement} control */
+function hideInBar(control) {
+  if (control.contains(document.activeElement)) byId("views").focus();
+  control.hidden = true;
+}
+
 class Answer {
   slowTimer = 0;
-  frameTimer = 0;
+  pictures = new Pictures();
 
   /** @param {Engine} engine */
   constructor(engine) {
@@ -65,7 +72,7 @@ class Answer {
 
   /** @param {Question} question @param {View} view @param {Form} form */
   async show(question, view, form) {
-    this.begin();
+    this.begin(form);
     const run = (/** @type {View} */ chosen) =>
       this.engine.run(wordsFor(question, chosen), (bar) => this.showBar(bar));
     let outcome = await run(view);
@@ -75,6 +82,7 @@ class Answer {
     if (obstacle) outcome = await run("text");
 
     const { notes, error } = readMessages(outcome);
+    if (NO_INPUT.test(error)) return this.fail(form.askForInput());
     if (outcome.status === FAILED) {
       const label = form.showError(error);
       return this.fail(label ? `No answer yet. See the message under “${label}”.` : error, error);
@@ -97,18 +105,22 @@ class Answer {
     const name = view === "json" || question.has("json") ? "answer.json" : "answer.txt";
     const printed = page || !outcome.output.length ? [] : [[name, outcome.output]];
     this.offer(/** @type {[string, BlobPart][]} */ ([...printed, ...outcome.written]));
-    this.showPage(page);
+    byId("text").hidden = Boolean(page);
+    this.pictures.show(page);
     this.end("answered");
   }
 
-  begin() {
+  /** @param {Form} form */
+  begin(form) {
     byId("answer").setAttribute("aria-busy", "true");
-    byId("again").hidden = true;
+    hideInBar(byId("again"));
     this.showBar("");
     clearTimeout(this.slowTimer);
     this.slowTimer = setTimeout(() => {
       byId("running").hidden = false;
       byId("failure").textContent = "";
+      byId("peek").textContent = "Working…";
+      form.clearError();
       this.offer([]);
       byId("answer").dataset.state = "running";
     }, SLOW_MS);
@@ -117,7 +129,7 @@ class Answer {
   /** @param {"answered" | "failed"} state */
   end(state, failure = "") {
     clearTimeout(this.slowTimer);
-    byId("running").hidden = true;
+    hideInBar(byId("running"));
     byId("failure").textContent = failure;
     byId("answer").dataset.state = state;
     byId("answer").setAttribute("aria-busy", "false");
@@ -133,7 +145,7 @@ class Answer {
   /** Forgets the answer, which was to another question altogether. */
   clear() {
     for (const id of ["lead", "text", "notes", "peek", "failure"]) byId(id).replaceChildren();
-    this.showPage(undefined);
+    this.pictures.show(undefined);
   }
 
   /** @param {string} bar as the program draws it on a terminal */
@@ -153,34 +165,4 @@ class Answer {
     });
     refill(byId("downloads"), buttons);
   }
-
-  /** A new frame loads behind the old one, and then takes its place.
-   * @param {Uint8Array | undefined} page */
-  showPage(page) {
-    const frames = byId("pictures");
-    frames.hidden = !page;
-    byId("text").hidden = Boolean(page);
-    frames.querySelector("iframe[inert]")?.remove();
-    clearTimeout(this.frameTimer);
-    if (!page) return frames.replaceChildren();
-    frames.setAttribute("aria-busy", "true");
-    const load = () => {
-      const srcdoc = new TextDecoder().decode(page) + FRAMED;
-      const frame = el("iframe", { title: "Pictures", sandbox: "allow-scripts", srcdoc });
-      frame.inert = true;
-      frame.addEventListener("load", () => {
-        frame.previousSibling?.remove();
-        frame.inert = false;
-        frames.removeAttribute("aria-busy");
-      });
-      frames.append(frame);
-    };
-    this.frameTimer = setTimeout(load, frames.firstChild ? PAUSE_MS : 0);
-  }
 }
-
-/** In a frame, a page's links lead within it, its text is as large as ours, and it needs no title. */
-const FRAMED = `<base href="about:srcdoc"><style>
-  :root { font-size: max(15px, min(1.4vw, 2.6vh)) }
-  body > header, body > footer { display: none }
-</style>`;

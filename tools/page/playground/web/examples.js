@@ -1,4 +1,5 @@
-// Questions to start from. A kind opens with its first, and a formula with its first, if it has one.
+// Questions to start from. A kind opens with its first, and so does a formula. One with no title has
+// no button.
 
 /** @type {[title: string, command: string][]} */
 const EXAMPLES = [
@@ -48,6 +49,17 @@ const EXAMPLES = [
   ["Amdahl's law", "calc amdahl --parallel 80% --processors 8"],
   ["A torus", "calc network torus --nodes 64"],
   ["GPU occupancy", "calc occupancy --gpu a100.yaml --threads 256 --registers 34"],
+  ["", "calc table-load --virtual-bits 32 --page 8KB --entry-time 100ns --run-time 100ms"],
+  ["", "calc speedup --serial-time 100 --parallel-time 30 --processors 8"],
+  ["", "calc gustafson --serial 10% --processors 16"],
+  ["", "calc sun-ni --serial 10% --processors 16 --growth 64"],
+  ["", "calc global-sum --cores 1024"],
+  ["", "calc directory --nodes 256 --line 64"],
+  ["", "calc bsp --work 100 --gap 2 --words 10 --barrier 50"],
+  ["", "calc logp --latency 6 --overhead 2 --gap 4 --messages 5"],
+  ["", "calc grid --size 76x62 --block 16x16"],
+  ["", "calc warps --size 76x62 --block 16x16"],
+  ["", "calc roofline --peak 8000 --bandwidth 300 --flops 2 --bytes 8"],
 
   ["Run the sample", `run -c 2way.yaml ${SAMPLE_TRACE}`],
   ["Why it misses", `run --cache 1K --line 16 --ways 2 --classify ${SAMPLE_TRACE}`],

@@ -36,14 +36,14 @@ class Form {
     this.rest = question.items;
 
     const shown = this.plansFor(kind).map((plan) => this.addField(plan));
-    const others = [...new Set(question.options.map(({ name }) => name))].filter(
+    const others = unique(question.options.map(({ name }) => name)).filter(
       (name) => !RARE_OPTIONS.test(name) && !shown.some(({ plan }) => plan.name === name),
     );
     const isGiven = (/** @type {string} */ name) =>
       question.items.some(({ option, isLater }) => !isLater && option?.name === name);
     const add = (/** @type {string} */ name) => this.addField(this.planOf(name)).box;
-    const written = new Set(question.items.map(({ option }) => option?.name ?? ""));
-    const given = [...written].filter((name) => others.includes(name) && isGiven(name));
+    const written = unique(question.items.map(({ option }) => option?.name ?? ""));
+    const given = written.filter((name) => others.includes(name) && isGiven(name));
     const boxes = [shown.map(({ box }) => box), given.map(add)];
     const unused = others.filter((name) => !isGiven(name));
     const rest = this.addRest();
@@ -157,7 +157,7 @@ class Form {
     if (isFlag) {
       input = el("input", { ...common, type: "checkbox", checked: items.length > 0 });
     } else if (choices.length && isClosed) {
-      const all = [...new Set(["", ...choices, value])];
+      const all = unique(["", ...choices, value]);
       const options = all.map((each) => el("option", { value: each }, each || "(default)"));
       input = el("select", common, options);
     } else if (plan.rows || value.includes("\n")) {
@@ -217,6 +217,13 @@ class Form {
     if (field) this.showErrorAt(field, message);
     else this.clearError();
     return field?.plan.label;
+  }
+
+  /** Says what to fill in: a kind's first field is the one for its references. */
+  askForInput() {
+    const [{ plan }] = this.fields;
+    this.clearError();
+    return `Fill in “${plan.label}”${plan.name === "operands" ? ", or drop a trace on the page" : ""}.`;
   }
 
   clearError() {

@@ -27,7 +27,7 @@ class Playground {
     this.kind = kindOf(this.question);
     this.form = this.newForm();
     this.listen();
-    this.follow();
+    this.follow(location.hash);
   }
 
   listen() {
@@ -41,9 +41,13 @@ class Playground {
         this.ask();
       });
     }
-    addEventListener("hashchange", () => this.follow());
+    addEventListener("hashchange", ({ newURL }) => this.follow(new URL(newURL).hash));
     this.line.addEventListener("input", () => this.read(this.line.value));
     byId("again").addEventListener("click", () => this.ask());
+    byId("enlarge").addEventListener("click", () => {
+      const isLarge = document.body.classList.toggle("enlarged");
+      byId("enlarge").setAttribute("aria-pressed", String(isLarge));
+    });
     byId("peek").addEventListener("click", () => byId("answer").scrollIntoView());
     copyOnClick(byId("copy-command"), () => this.line.value);
     copyOnClick(byId("copy-link"), () => this.link());
@@ -54,10 +58,15 @@ class Playground {
     return location.href.split("#")[0] + fragmentOf(this.question.words);
   }
 
-  /** Asks what the address says. */
-  follow() {
+  /** The entry's state is for the pictures. */
+  showLink() {
+    history.replaceState(this.answer.pictures.places, "", this.link());
+  }
+
+  /** Asks what a link says. @param {string} fragment */
+  follow(fragment) {
     clearTimeout(this.linkTimer);
-    const line = lineOf(location.hash).trim() || joinWords(this.examples[0].words);
+    const line = lineOf(fragment).trim() || joinWords(this.examples[0].words);
     this.answer.clear();
     this.line.value = line.slice(0, MOST_COMMAND_LENGTH);
     if (this.read(line)) this.showLine();
@@ -81,8 +90,9 @@ class Playground {
 
   /** Moves to another question, with a way back. @param {string[]} words @param {Kind} [kind] */
   go(words, kind) {
-    history.replaceState(null, "", this.link());
+    this.showLink();
     history.pushState(null, "", fragmentOf(words));
+    this.answer.clear();
     this.open(words, kind);
     this.showLine();
     byId("text").scrollTo(0, 0);
@@ -108,7 +118,7 @@ class Playground {
     };
     const form = new Form(catalogue, question, kind, changed, this.chooser(), this.dropZone());
     const examples = this.examples
-      .filter((example) => example.kind === kind)
+      .filter((example) => example.kind === kind && example.title)
       .map(({ title, words }, i) => button(title, { id: `example-${i}` }, () => this.go(words)));
     byId("about").textContent = kind.about;
     refill(byId("form"), form.element);
@@ -168,7 +178,9 @@ class Playground {
     const named = this.question.items.map((item) => item.value);
     const names = files
       .map(({ name }) => (name.startsWith("-") ? `./${name}` : name))
-      .filter((name) => !named.includes(name));
+      .filter((name) => !named.includes(name))
+      // Each core has a file, in order, but a drop may list first the one that was held.
+      .sort(new Intl.Collator("en", { numeric: true }).compare);
     if (!names.length) return this.ask();
     if (names.every((name) => name.endsWith(".litmus"))) return this.go(["litmus", ...names]);
 
@@ -202,7 +214,7 @@ class Playground {
       tab.setAttribute("aria-pressed", String(tab.value === view));
     }
     clearTimeout(this.linkTimer);
-    this.linkTimer = setTimeout(() => history.replaceState(null, "", this.link()), LINK_DELAY_MS);
+    this.linkTimer = setTimeout(() => this.showLink(), LINK_DELAY_MS);
     this.answer.show(question, view, this.form);
   }
 }
@@ -226,6 +238,7 @@ async function start() {
   const catalogue = await engine.catalogue();
   byId("version").textContent = catalogue.version;
   new Playground(engine, catalogue);
+  setTimeout(() => warmUp(engine.program), WARM_UP_DELAY_MS);
 }
 
 start().catch((fault) => {

@@ -4,7 +4,7 @@ const SLICE_BYTES = 1 << 22;
 const MOST_WRITTEN_BYTES = 1 << 28;
 
 /** WASI's numbers for errors. */
-const Errno = { BADF: 8, EXIST: 20, INVAL: 28, IO: 29, NOENT: 44, NOSPC: 51, NOSYS: 52, ROFS: 69 };
+const Errno = { BADF: 8, EXIST: 20, INVAL: 28, NOENT: 44, NOSPC: 51, NOSYS: 52, ROFS: 69 };
 
 /** It is read a slice at a time, so it may be larger than memory. */
 class UserFile {
