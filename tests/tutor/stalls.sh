@@ -66,6 +66,12 @@ test_designs_are_compared() {
     # 1 + 0.1 x 1.5 x 100, and 0.8 x 11 + 0.2 x 100: only the first reads --dirty.
     same '[160,288]' "$(json '[.cases[].values.amat * 10 | round]' calc amat --times 1,100 \
         --miss-rate 10% --writes 20% --dirty 50% --versus --write through)"
+    # 1 + 0.02 x 400 and 1 + 0.01 x 400 cycles, of 0.25 ns each.
+    local designs
+    designs=$(cachesim calc cpi --base-cpi 1 --mpi 2% --penalty 100ns --clock 4GHz --versus --mpi 1%)
+    has 'Answer  case 1 has instruction-time 2.25 ns' "$designs"
+    has 'case 2 has instruction-time 1.25 ns: 1.8 times as fast' "$designs"
+    same 'case 1 2' "$(grep ^case <<<"$designs" | tr -s ' ')"
     refuses 'not by both' calc amat --times 1,100 --miss-rate 1%,2% --versus --time1 2
 }
 

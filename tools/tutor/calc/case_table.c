@@ -42,12 +42,13 @@ typedef struct {
     const tutor_cases *cases;
     unsigned quantities[TUTOR_MOST_QUANTITIES];
     const tutor_choice *choices[TUTOR_MOST_CHOICES]; /* that tell the cases apart */
-    size_t variants, choice_count, quantity_count, limits, speedups;
+    size_t numbers, variants, choice_count, quantity_count, limits, speedups;
 } case_fields;
 
-static case_fields choose_fields(const tutor_cases *cases) {
+static case_fields choose_fields(const tutor_cases *cases, const tutor_sheet *sheet) {
     const tutor_topic *topic = cases->items->topic;
     case_fields fields = {.cases = cases,
+                          .numbers = cases->are_designs && sheet->style != CS_AS_CSV,
                           .variants = tutor_names_variants(topic),
                           .speedups = tutor_cost_of(cases) >= 0};
     fields.quantity_count = choose_quantities(cases, fields.quantities);
@@ -66,10 +67,12 @@ static case_fields choose_fields(const tutor_cases *cases) {
 static void add_field(const case_fields *fields, const tutor_calculation *sum, size_t field,
                       const tutor_sheet *sheet, cs_table *table) {
     const tutor_topic *topic = fields->cases->items->topic;
-    size_t choice = field - fields->variants;
+    size_t choice = field - fields->numbers - fields->variants;
     size_t quantity = choice - fields->choice_count;
     size_t limit = quantity - fields->quantity_count;
-    if (field < fields->variants) {
+    if (field < fields->numbers) {
+        cs_table_cell(table, sum ? tutor_name_case(fields->cases, sum).text : "case");
+    } else if (field < fields->numbers + fields->variants) {
         cs_table_cell(table, sum ? sum->variant : topic->name);
     } else if (choice < fields->choice_count) {
         const tutor_choice *own = fields->choices[choice];
@@ -91,10 +94,11 @@ static void add_field(const case_fields *fields, const tutor_calculation *sum, s
 
 /* A row for each case or, where that is narrower for a reader, a column. */
 void tutor_write_cases(const tutor_cases *cases, const tutor_sheet *sheet) {
-    case_fields chosen = choose_fields(cases);
-    size_t fields = chosen.variants + chosen.choice_count + chosen.quantity_count + chosen.limits +
-                    chosen.speedups;
-    bool is_turned = sheet->style != CS_AS_CSV && fields > MOST_ACROSS && cases->count < fields;
+    case_fields chosen = choose_fields(cases, sheet);
+    size_t fields = chosen.numbers + chosen.variants + chosen.choice_count + chosen.quantity_count +
+                    chosen.limits + chosen.speedups;
+    bool is_turned =
+        sheet->style != CS_AS_CSV && fields - chosen.numbers > MOST_ACROSS && cases->count < fields;
     cs_table table = {0};
     for (size_t row = 0; row < (is_turned ? fields : cases->count + 1); row++) {
         for (size_t column = 0; column < (is_turned ? cases->count + 1 : fields); column++) {

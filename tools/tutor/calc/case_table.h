@@ -9,6 +9,7 @@ static inline bool tutor_names_variants(const tutor_topic *topic) {
 
 /* report.c */
 bool tutor_is_answer(const tutor_calculation *sum, unsigned index);
+cs_string tutor_name_case(const tutor_cases *cases, const tutor_calculation *sum);
 cs_string tutor_show_limit(const tutor_calculation *sum, const tutor_limit *limit);
 void tutor_add_result(const tutor_calculation *sum, unsigned index, const tutor_sheet *sheet,
                       cs_table *table);

@@ -101,7 +101,7 @@ void tutor_add_working(const tutor_calculation *sum, const char *label, const tu
 }
 
 /* "torus, 64" */
-static cs_string name_case(const tutor_cases *cases, const tutor_calculation *sum) {
+cs_string tutor_name_case(const tutor_cases *cases, const tutor_calculation *sum) {
     if (cases->are_designs) {
         return cs_string_of("%td", sum - cases->items + 1);
     }
@@ -117,7 +117,7 @@ static void write_working(const tutor_cases *cases, const tutor_sheet *sheet) {
     cs_table table = cs_table_new("Working|Rule|Numbers|Result");
     cs_table_end_row(&table);
     for (const tutor_calculation *sum = cases->items; sum < cases->items + cases->count; sum++) {
-        cs_string label = name_case(cases, sum);
+        cs_string label = tutor_name_case(cases, sum);
         cs_string_add(&label, "%s", tutor_has_cases(cases) ? ": " : " ");
         tutor_add_working(sum, cases->count > 1 ? label.text : "", sheet, &table);
     }
@@ -169,6 +169,26 @@ static void write_answer(const tutor_calculation *sum, const tutor_sheet *sheet)
     tutor_end_figures(&lines);
     add_readings(sum, "", &lines);
     tutor_add_gaps(sum, "", &lines);
+    tutor_sheet_lead(sheet, &lines);
+}
+
+/* What each design costs, if they can be compared. */
+static void write_verdict(const tutor_cases *cases, const tutor_sheet *sheet) {
+    int cost = cases->are_designs ? tutor_cost_of(cases) : -1;
+    if (cost < 0) {
+        return;
+    }
+    cs_text lines = {0};
+    for (const tutor_calculation *sum = cases->items; sum < cases->items + cases->count; sum++) {
+        cs_string ratio = tutor_show_real(tutor_times_as_fast(cases, sum));
+        cs_text_printf(&lines, "case %s has %s %s", tutor_name_case(cases, sum).text,
+                       sum->topic->quantities[cost].name,
+                       show_for_people(sum, (unsigned)cost).text);
+        if (strcmp(ratio.text, "1") != 0) {
+            cs_text_printf(&lines, ": %s times as fast as the slowest", ratio.text);
+        }
+        cs_text_add(&lines, "\n");
+    }
     tutor_sheet_lead(sheet, &lines);
 }
 
@@ -236,6 +256,7 @@ void tutor_calc_sheet(const tutor_cases *cases, const tutor_sheet *sheet) {
             tutor_write_warps(cases->items, sheet);
         }
     } else {
+        write_verdict(cases, sheet);
         (tutor_has_cases(cases) ? tutor_write_cases : tutor_write_variants)(cases, sheet);
         write_readings(cases, sheet);
     }
