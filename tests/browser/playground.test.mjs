@@ -98,6 +98,9 @@ test("the playground", (t) =>
       assert.match(await shown(page, "#lead"), /^4 misses/); // three blocks in a set of two
       await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
       assert.match(String(await page.frameLocator("iframe").locator("main").textContent()), /R 9/);
+      await drop(page.frameLocator("iframe").locator("main"), "traces/sample.txt");
+      await page.waitForFunction(() => document.querySelector("#veil:not([hidden])")); // to catch it
+      await page.dispatchEvent("#veil", "dragleave");
       const expected = json("steps --lines 8 --ways 2 --seq", "W 1, R 5, R 9, R 1");
       assert.deepEqual(await shownJson(page), expected);
     });

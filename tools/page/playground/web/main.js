@@ -166,7 +166,10 @@ class Playground {
   dropZone() {
     if (this.kind !== KINDS.trace && this.kind !== KINDS.more) return null;
     const input = el("input", { type: "file", id: "files", multiple: true, class: "unseen" });
-    input.addEventListener("change", () => this.take([...(input.files ?? [])]));
+    input.addEventListener("change", () => {
+      this.take([...(input.files ?? [])]);
+      input.value = ""; // so that a file can be chosen again once it is mended
+    });
     const words = ["Drop a file here, or ", el("u", {}, "choose one")];
     return el("label", "drop full", input, words, el("small", {}, "plain or gzipped"));
   }

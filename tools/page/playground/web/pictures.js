@@ -4,11 +4,15 @@
 const PAUSE_MS = 120;
 const MOST_PLACES_KEPT = 20;
 
-/** In a frame, a page's links lead within it, its text is as large as ours, and it needs no title. */
+/** In a frame, a page's links lead within it, its text is as large as ours, and it needs no title.
+ * A drag that enters the window over a frame is told only to the frame, which passes it on. */
 const FRAMED = `<base href="about:srcdoc"><style>
   :root { font-size: max(15px, min(1.4vw, 2.6vh)) }
   body > header, body > footer { display: none }
-</style>`;
+</style><script>
+  ondragenter = ({ dataTransfer }) =>
+    dataTransfer.types.includes("Files") && parent.postMessage("files", "*");
+</${"script"}>`;
 
 class Pictures {
   frames = byId("pictures");
@@ -20,10 +24,16 @@ class Pictures {
   constructor() {
     addEventListener("message", ({ source, data }) => {
       if (source !== this.frames.querySelector("iframe")?.contentWindow) return;
-      const others = this.places.filter(({ fingerprint }) => fingerprint !== data.fingerprint);
-      this.places = [data, ...others].slice(0, MOST_PLACES_KEPT);
-      history.replaceState(this.places, "");
+      if (data === "files") byId("veil").hidden = false;
+      else this.keep(data);
     });
+  }
+
+  /** @param {SavedPractice} place */
+  keep(place) {
+    const others = this.places.filter(({ fingerprint }) => fingerprint !== place.fingerprint);
+    this.places = [place, ...others].slice(0, MOST_PLACES_KEPT);
+    history.replaceState(this.places, "");
   }
 
   /** @param {Uint8Array | undefined} page */
