@@ -129,9 +129,10 @@ test_each_run_gets_its_number_and_the_same_input() {
     printf '%s\n' '#include <stdio.h>' '#include <stdlib.h>' \
         'int main(int n, char **words) { printf("%s %s %d %c\n", getenv("OMP_NUM_THREADS"), words[1], N, getchar()); }' >say.c
     echo xy >input
-    exits 0 scale --csv --threads 1,3 say.c '-DN={threads}0' -- '-t{threads}' <input
+    exits 0 scale --csv --html page.html --threads 1,3 say.c '-DN={threads}0' -- '-t{threads}' <input
     same $'1 -t1 10 x\n3 -t3 30 x' "$(head -n 2 stderr)"
     has 'started as many threads each time' "$(cat stderr)"
+    has 'started as many threads each time' "$(cat page.html)"
     same 'threads,elapsed_cycles,seconds,speedup,efficiency,compute,memory,sharing,queueing,locks,barriers,idle' "$(head -n 1 stdout | tr -d '\r')"
     echo z | exits 0 scale --threads 1,2 say.c -DN=0 -- a
     same $'1 a 0 z\n2 a 0 z' "$(head -n 2 stderr)"

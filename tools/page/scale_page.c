@@ -99,6 +99,7 @@ bool page_write_scale(const cli_args *args, const scale_study *study, const json
         cs_json_add(&runs, row);
     }
     json_t *data = ok ? json_copy((json_t *)report) : NULL;
-    CS_SET(&data, {"runs", runs}, {"cores", cs_json_count(study->machine.cores)});
+    CS_SET(&data, {"runs", runs}, {"notes", cs_json_string(scale_note(study))},
+           {"cores", cs_json_count(study->machine.cores)});
     return page_deliver(args, (page_parts){"scale", data, charts, PLOT, 4000 * PAGE_KB}, error);
 }

@@ -25,6 +25,7 @@ function scalePage(page) {
         ["cores", count(page.cores)],
         ["fitted serial fraction", page.serial_fraction?.toFixed(3) ?? "–"],
       ]),
+      noteList([page.notes]),
       page.limit && el("p", "advice", page.limit.sentence),
       table(["threads", "cycles", "time (ms)", "speedup", "efficiency"], speedups),
       hint("Times are a model's, not measurements. The cycles of all the cores went on:"),

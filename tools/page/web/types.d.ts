@@ -364,6 +364,7 @@ interface ReusePage extends Page {
 }
 
 interface ScalePage extends Page {
+  notes: string;
   program: string;
   cores: number;
   serial_fraction: number | null;

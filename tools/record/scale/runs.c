@@ -163,12 +163,18 @@ static bool run_each(record_request *request, scale_study *study, cs_error *erro
             return false;
         }
     }
-    if (scale_widest(study) != study->runs &&
-        scale_widest(study)->threads_started == study->runs->threads_started) {
-        cli_note("the program started as many threads each time; put " PLACEHOLDER
-                 " where its arguments or flags give the number");
+    if (*scale_note(study)) {
+        cli_note("%s", scale_note(study));
     }
     return true;
+}
+
+const char *scale_note(const scale_study *study) {
+    return scale_widest(study) != study->runs &&
+                   scale_widest(study)->threads_started == study->runs->threads_started
+               ? "the program started as many threads each time; put " PLACEHOLDER
+                 " where its arguments or flags give the number"
+               : "";
 }
 
 bool scale_measure(const cli_args *args, scale_study *study, cs_error *error) {

@@ -45,6 +45,9 @@ static inline unsigned scale_cores_used(const scale_run *run) {
 /* The run with the most threads. */
 const scale_run *scale_widest(const scale_study *study);
 
+/* Why the curve may mean nothing, or "". */
+const char *scale_note(const scale_study *study);
+
 /* hot_spots.c */
 hot_spot find_hot_spot(const timed_run *timed, const cs_symbols *symbols, unsigned kind);
 
