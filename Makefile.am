@@ -33,7 +33,8 @@ machine_sources = $(policies) $(prefetchers) \
 noinst_LTLIBRARIES = libengine.la
 libengine_la_SOURCES = $(machine_sources) \
 	sim/api.c sim/base/amount.c sim/base/csv.c sim/base/encoding.c sim/base/file.c \
-	sim/base/kept_pipes.c sim/base/output_file.c sim/base/process.c sim/base/temp_folder.c \
+	sim/base/gzip_writer.c sim/base/kept_pipes.c sim/base/output_file.c sim/base/process.c \
+	sim/base/temp_folder.c \
 	sim/base/text_buffer.c sim/base/thread_pool.c sim/base/word_list.c sim/config/builtin.c \
 	sim/config/common_keys.c sim/config/virtual.c \
 	sim/config/caches.c sim/config/coherence.c sim/config/host_caches.c sim/config/machine.c \
@@ -60,6 +61,7 @@ libengine_la_SOURCES = $(machine_sources) \
 	sim/trace/recorded/container.c sim/trace/recorded/cuda_as_references.c \
 	sim/trace/recorded/cuda_launches.c sim/trace/recorded/reader.c \
 	sim/trace/recorded/reference_encoding.c sim/trace/recorded/symbols.c \
+	sim/trace/recorded/symbol_encoding.c \
 	sim/trace/recorded/stretch_reader.c sim/trace/recorded/stretch_writer.c \
 	sim/trace/recorded/stretches.c sim/trace/recorded/fetch_filter.c \
 	sim/trace/recorded/warp_encoding.c sim/trace/spool.c sim/trace/statistics.c \

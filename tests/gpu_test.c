@@ -2,6 +2,7 @@
 #include "config/builtin.h"
 #include "gpu/scheduler.h"
 #include "harness.h"
+#include "trace/recorded/symbol_encoding.h"
 
 #include <stdio.h>
 #include <stdlib.h>

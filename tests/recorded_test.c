@@ -1,6 +1,7 @@
 /* The recorded format: what goes in comes out, and damage never passes for a trace. */
 #include "harness.h"
 #include "trace/reader.h"
+#include "trace/recorded/symbol_encoding.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,6 +1,7 @@
 /* Blocks of stretches: what goes in comes out, and leaving out idle fetches changes no count. */
 #include "random_case.h"
 #include "trace/recorded/stretch_writer.h"
+#include "trace/recorded/symbol_encoding.h"
 
 #include <stdlib.h>
 #include <unistd.h>

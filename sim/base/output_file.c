@@ -1,7 +1,7 @@
 #include "base/output_file.h"
 
 #include "base/file.h"
-#include "config.h"
+#include "base/gzip_writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,13 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ZLIB_CONST
-#include <zlib.h>
-#ifdef HAVE_ISAL
-#include <isa-l/igzip_lib.h>
-#endif
-
-enum { GZIP_WINDOW = 15 + 16, GZIP_LEVEL = 4, GZIP_MEMORY_LEVEL = 8 };
 enum { DRAFT_ATTEMPTS = 10000, LONGEST_STEM = 100 };
 
 struct cs_output {
@@ -25,11 +18,7 @@ struct cs_output {
     cs_text draft;  /* empty if the target is a pipe or device, which gets a copy at the end */
     int fd;
     enum { DRAFTING, CREATED, REPLACED } state; /* once REPLACED, `draft` is the old file */
-    bool compressing;
-    z_stream gzip;
-    bool is_hurried;
-    cs_text pending; /* for ISA-L, which takes it in large pieces */
-    bool uses_isal;
+    cs_gzip_writer *gzip;                       /* or NULL */
 };
 
 /* Makes a new file beside the target. Its name must fit, however long the target's is. */
@@ -90,6 +79,16 @@ static bool start_path(cs_output *output, const char *path, cs_error *error) {
     return output->fd >= 0;
 }
 
+static bool put(void *context, const void *bytes, size_t length, cs_error *error) {
+    cs_output *output = context;
+    const char *place = output->draft.bytes ? output->name.bytes : cs_scratch_folder();
+    if (output->draft.bytes && output->fd < 0 &&
+        (output->fd = open(output->draft.bytes, O_WRONLY | O_APPEND | O_CLOEXEC)) < 0) {
+        return cs_fail_errno(error, place, errno);
+    }
+    return cs_write_all(output->fd, bytes, length, place, error);
+}
+
 static bool start(cs_output *output, const char *path, cs_error *error) {
     bool is_standard = strcmp(path, "-") == 0;
     cs_text_add(&output->name, is_standard ? "standard output" : path);
@@ -102,12 +101,8 @@ static bool start(cs_output *output, const char *path, cs_error *error) {
     if (cs_ends_with(path, ".zst") || cs_ends_with(path, ".xz") || cs_ends_with(path, ".bz2")) {
         return CS_FAIL(error, "%s: cachesim compresses only with gzip; name the file .gz", path);
     }
-    if (cs_ends_with(path, ".gz")) {
-        output->compressing = deflateInit2(&output->gzip, GZIP_LEVEL, Z_DEFLATED, GZIP_WINDOW,
-                                           GZIP_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK;
-        if (!output->compressing) {
-            return CS_OUT_OF_MEMORY(error);
-        }
+    if (cs_ends_with(path, ".gz") && !(output->gzip = cs_gzip_writer_new(put, output))) {
+        return CS_OUT_OF_MEMORY(error);
     }
     output->descriptor = is_standard ? STDOUT_FILENO : cs_descriptor_named(path);
     return output->descriptor >= 0 ? start_descriptor(output, error)
@@ -127,119 +122,17 @@ cs_output *cs_output_open(const char *path, cs_error *error) {
     return output;
 }
 
-static bool put(cs_output *output, const void *bytes, size_t length, cs_error *error) {
-    const char *place = output->draft.bytes ? output->name.bytes : cs_scratch_folder();
-    if (output->draft.bytes && output->fd < 0 &&
-        (output->fd = open(output->draft.bytes, O_WRONLY | O_APPEND | O_CLOEXEC)) < 0) {
-        return cs_fail_errno(error, place, errno);
-    }
-    return cs_write_all(output->fd, bytes, length, place, error);
-}
-
-static bool put_compressed(cs_output *output, const void *bytes, size_t length, int flush,
-                           cs_error *error) {
-    unsigned char block[1 << 15];
-    output->gzip.next_in = bytes;
-    output->gzip.avail_in = (uInt)length;
-    do {
-        output->gzip.next_out = block;
-        output->gzip.avail_out = sizeof block;
-        (void)deflate(&output->gzip, flush); /* it fails only on a broken stream */
-        if (!put(output, block, sizeof block - output->gzip.avail_out, error)) {
-            return false;
-        }
-    } while (output->gzip.avail_out == 0);
-    return true;
-}
-
-static bool set_level(cs_output *output, int level, cs_error *error) {
-    z_stream *gzip = &output->gzip;
-    unsigned char room[1];
-    bool ok = put_compressed(output, NULL, 0, Z_BLOCK, error);
-    gzip->next_out = room; /* it wants some, though nothing is left to write */
-    gzip->avail_out = sizeof room;
-    (void)deflateParams(gzip, level, Z_DEFAULT_STRATEGY);
-    return ok && put(output, room, sizeof room - gzip->avail_out, error);
-}
-
-/* In a large file that hardly shrinks, a search for matches is most of the time, and in vain. */
-static bool hurry_over_noise(cs_output *output, cs_error *error) {
-    enum { LARGE_BYTES = 1 << 24, POOR_RATIO = 3 };
-    z_stream *gzip = &output->gzip;
-    if (output->is_hurried || gzip->total_out < LARGE_BYTES ||
-        gzip->total_in / POOR_RATIO > gzip->total_out) {
-        return true;
-    }
-    output->is_hurried = true;
-    return set_level(output, Z_BEST_SPEED, error);
+bool cs_output_write(cs_output *output, const void *bytes, size_t length, cs_error *error) {
+    return output->gzip ? cs_gzip_write(output->gzip, bytes, length, error)
+                        : put(output, bytes, length, error);
 }
 
 bool cs_output_squeeze(cs_output *output, cs_error *error) {
-    return !output->compressing || set_level(output, Z_BEST_COMPRESSION, error);
-}
-
-#ifdef HAVE_ISAL
-/* A gzip file may have any number of members, and this writes one. */
-static bool put_member(cs_output *output, cs_error *error) {
-    enum { WORK_BYTES = ISAL_DEF_LVL1_DEFAULT };
-    size_t length = output->pending.length;
-    size_t room = length + length / 8 + 1024;
-    struct isal_zstream *stream = malloc(sizeof *stream + WORK_BYTES + room);
-    if (!stream || output->pending.failed) {
-        free(stream);
-        return CS_OUT_OF_MEMORY(error);
-    }
-    uint8_t *packed = (uint8_t *)(stream + 1) + WORK_BYTES;
-    isal_deflate_stateless_init(stream);
-    stream->gzip_flag = IGZIP_GZIP;
-    stream->level = 1;
-    stream->level_buf = (uint8_t *)(stream + 1);
-    stream->level_buf_size = WORK_BYTES;
-    stream->next_in = (uint8_t *)output->pending.bytes;
-    stream->avail_in = (uint32_t)length;
-    stream->next_out = packed;
-    stream->avail_out = (uint32_t)room;
-    bool ok = (isal_deflate_stateless(stream) == COMP_OK || CS_OUT_OF_MEMORY(error)) &&
-              put(output, packed, stream->total_out, error);
-    free(stream);
-    cs_text_truncate(&output->pending, 0);
-    return ok;
-}
-#endif
-
-static bool end_member(cs_output *output, cs_error *error) {
-#ifdef HAVE_ISAL
-    if (output->uses_isal) {
-        return !output->pending.length || put_member(output, error);
-    }
-#endif
-    return put_compressed(output, NULL, 0, Z_FINISH, error);
+    return !output->gzip || cs_gzip_squeeze(output->gzip, error);
 }
 
 bool cs_output_hurry(cs_output *output, cs_error *error) {
-    if (!output->compressing || output->is_hurried) {
-        return true;
-    }
-    output->is_hurried = true;
-#ifdef HAVE_ISAL
-    bool ok = end_member(output, error);
-    output->uses_isal = true;
-    return ok;
-#else
-    return set_level(output, Z_BEST_SPEED, error);
-#endif
-}
-
-bool cs_output_write(cs_output *output, const void *bytes, size_t length, cs_error *error) {
-    enum { MEMBER_BYTES = 1 << 18 };
-    if (output->uses_isal) {
-        cs_text_append(&output->pending, bytes, length);
-        return (!output->pending.failed || CS_OUT_OF_MEMORY(error)) &&
-               (output->pending.length < MEMBER_BYTES || end_member(output, error));
-    }
-    return output->compressing ? put_compressed(output, bytes, length, Z_NO_FLUSH, error) &&
-                                     hurry_over_noise(output, error)
-                               : put(output, bytes, length, error);
+    return !output->gzip || cs_gzip_hurry(output->gzip, error);
 }
 
 /* Some file systems report a full disk only here. */
@@ -296,7 +189,7 @@ static bool replace(cs_output *output, bool is_ours, cs_error *error) {
 }
 
 bool cs_output_commit(cs_output *output, cs_error *error) {
-    if ((output->compressing && !end_member(output, error)) || !close_draft(output, error)) {
+    if ((output->gzip && !cs_gzip_finish(output->gzip, error)) || !close_draft(output, error)) {
         return false;
     }
     if (!output->draft.bytes) {
@@ -332,10 +225,7 @@ void cs_output_close(cs_output *output) {
     if (output->draft.bytes) {
         unlink(output->draft.bytes);
     }
-    if (output->compressing) {
-        deflateEnd(&output->gzip);
-    }
-    cs_text_free(&output->pending);
+    cs_gzip_writer_free(output->gzip);
     cs_text_free(&output->name);
     cs_text_free(&output->target);
     cs_text_free(&output->draft);

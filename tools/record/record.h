@@ -1,4 +1,4 @@
-/* Sorts out the words of `cachesim record`, and hands them to the recorder for their language. */
+/* Hands a request to the recorder for its kind of program, and keeps the trace. */
 #pragma once
 
 #include "base/word_list.h"

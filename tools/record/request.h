@@ -31,6 +31,9 @@ typedef struct {
 bool record_request_open(const cli_args *args, record_request *request, cs_error *error);
 void record_request_close(record_request *request);
 
+/* Refuses a path for the trace that would overwrite what the request reads. */
+bool record_check_target(const record_request *request, const char *path, cs_error *error);
+
 bool record_is_cuda(const record_request *request);
 
 /* Which references are recorded. */

@@ -2,6 +2,7 @@
 
 #include "trace/recorded/cuda_as_references.h"
 #include "trace/recorded/stretch_reader.h"
+#include "trace/recorded/symbol_encoding.h"
 
 struct cs_recording {
     cs_source *source;

@@ -6,7 +6,7 @@
 #include "base/word_list.h"
 #include "trace/recorded/container.h"
 
-enum { CS_MAX_SITES = 1 << 22, CS_MOST_INSTANCES = 64 };
+enum { CS_MAX_SITES = 1 << 22, CS_MOST_INSTANCES = 64, CS_MOST_TEXTS = 256 };
 
 /* Keys of facts that reports treat specially. A key may be repeated. */
 #define CS_FACT_NOTE "note"            /* something that the trace misses, or that may mislead */
@@ -75,6 +75,13 @@ typedef struct {
     const char *text, *advice;     /* whole sentences */
 } cs_hazard;
 
+/* Its strings, in the order in which they are stored. */
+#define CS_HAZARD_STRINGS(hazard)                                                                  \
+    {                                                                                              \
+        &(hazard).kernel, &(hazard).variable, &(hazard).sources[0], &(hazard).sources[1],          \
+            &(hazard).text, &(hazard).advice                                                       \
+    }
+
 /* Start it as {0}. Running out of memory sets `failed`, so a builder checks once, at the end. */
 typedef struct {
     cs_fact *facts;
@@ -104,6 +111,8 @@ uint32_t cs_add_site(cs_symbols *symbols, cs_site site);
 void cs_add_instance(cs_symbols *symbols, cs_instance instance);
 void cs_add_hazard(cs_symbols *symbols, cs_hazard hazard);
 
+void cs_keep_source_text(cs_symbols *symbols, const char *file, const char *text);
+
 /* Keeps a copy of the source at `path` as `file`, unless it has one, or that cannot be read. */
 void cs_add_source_text(cs_symbols *symbols, const char *file, const char *path);
 
@@ -116,9 +125,3 @@ cs_string cs_show_site(const cs_site *site);
 
 /* The first fact with this key, or NULL. */
 const char *cs_find_fact(const cs_symbols *symbols, const char *key);
-
-/* Writes the symbols and the end block, and commits the output. */
-bool cs_finish_recording(cs_output *output, const cs_symbols *symbols, cs_error *error);
-
-/* Adds the contents of a block of symbols. False for any other type. */
-bool cs_symbols_take(cs_symbols *symbols, cs_block *block);
