@@ -36,6 +36,23 @@ test_globals_blocks_and_fields_have_their_names() {
         "$(json '.by[] | select(.reads == 50 and .writes == 50) | "\(.line) \(.function)"' --by source plain.gz)"
 }
 
+test_a_freed_block_is_not_blamed_for_the_clearing_of_the_next() {
+    build_plain
+    exits 0 record ./plain -- reuse
+    same '0/13 0/15' "$(uses plain.gz cleared last)"
+    # The allocator leaves a few words of its own in a block that it takes back.
+    same '[true,true]' "$(json '[.by[] | select(.name | IN("freed", "moved")) | .writes < 12 + 8]' \
+        --by variable plain.gz)"
+}
+
+test_symbols_of_cxx_are_readable() {
+    needs_valgrind
+    echo 'volatile int cells __asm__("_ZN4grid5cellsE"); int main(void) { cells = 1; }' >mangled.c
+    gcc -o mangled mangled.c
+    exits 0 record ./mangled
+    same 0/1 "$(uses mangled.gz grid::cells)"
+}
+
 test_a_static_program_and_a_stripped_one() {
     build_plain -static
     exits 0 record ./plain -- heap
@@ -60,6 +77,8 @@ test_only_in_follows_calls_inlining_leaps_and_threads() {
     rm plain.gz
     refuses "no code from a function called 'nothing'" record --only-in nothing ./plain
     [[ ! -e plain.gz ]]
+    cachesim record --only-in memset ./plain 2>stderr || same 2 $?
+    has 'libc.so.6 picks one of several versions of memset' "$(cat stderr)"
 }
 
 test_threads_are_told_apart_and_warned_of() {
@@ -68,6 +87,8 @@ test_threads_are_told_apart_and_warned_of() {
     has 'understates their sharing' "$(cat stderr)"
     same '- 0/32 0/2' "$(uses plain.gz before own atomic)"
     same true "$(json '.caches.L1.cores | length > 1' plain.gz)"
+    exits 0 record --parallel-only ./plain
+    has 'empty, since no reference was made while there were several threads' "$(cat stderr)"
     refuses '--quantum is for a program that cachesim builds' record --quantum 1 ./plain
 }
 
@@ -82,12 +103,22 @@ test_the_limit_is_exact_and_the_program_runs_on() {
 
 test_marks_work_under_the_plain_compiler() {
     needs_valgrind
-    printf '%s\n' '#include <cachesim-marks.h>' 'volatile int all[9];' 'int main(void) { all[0] = 1;' \
+    printf '%s\n' '#include <cachesim-marks.h>' 'volatile int all[9];' 'int main(void) { int i; all[0] = 1;' \
         'CACHESIM_NAME(all + 4, 8, "middle"); CACHESIM_BEGIN();' \
-        'for (int i = 0; i < 9; i++) all[i] = 2;' 'CACHESIM_END(); all[0] = 3; return 5; }' >marked.c
-    exits 5 record --binary --compiler gcc marked.c -std=c99 -Wall -Wextra -Wpedantic -Werror
+        'for (i = 0; i < 9; i++) all[i] = 2;' 'CACHESIM_END(); all[0] = 3; return 5; }' >marked.c
+    exits 5 record --binary --compiler gcc marked.c -std=c89 -Wall -Wextra -Wpedantic -Wcast-qual -Werror
     same '0/7 0/2' "$(uses marked.gz all middle)"
     same main "$(json '[.by[].name] | join(" ")' --by function marked.gz)"
+    gcc -I"$top/tools/record/pthread" -o marked marked.c
+    exits 5 record env -- ./marked
+    has 'all that ran before it is recorded' "$(cat stderr)"
+}
+
+test_an_ignored_pragma_is_noted() {
+    needs_valgrind
+    printf '%s\n' 'int main(void) {' '#pragma omp parallel' '{} }' >team.c
+    exits 0 record --binary --compiler gcc team.c
+    has 'ignored without -fopenmp' "$(cat stderr)"
 }
 
 test_wide_and_masked_vectors_are_recorded_as_they_run() {
@@ -116,8 +147,9 @@ test_the_compiled_way_points_to_this_one() {
 test_input_output_and_status_pass_through() {
     needs_valgrind
     # shellcheck disable=SC2016 # the script's own
-    write_script wrapper 'read -r word; echo "$word $1" >&2; exec tr a-z A-Z'
-    printf 'first\nsecond\n' | exits 0 record ./wrapper -- --flag
+    write_script wrapper 'read -r word; echo "$word $1" >&2; cd /; exec tr a-z A-Z'
+    mkdir '100% scratch'
+    printf 'first\nsecond\n' | TMPDIR='100% scratch' exits 0 record ./wrapper -- --flag
     same SECOND "$(cat stdout)"
     has 'first --flag' "$(cat stderr)"
     has "went on to run $(command -v tr) in its place" "$(cat stderr)"

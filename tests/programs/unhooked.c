@@ -62,6 +62,23 @@ static void use_the_heap(void) {
     _exit(0); /* since freeing a block would write to it */
 }
 
+static void reuse_memory(void) {
+    volatile int *freed = malloc(4000);
+    volatile int *moved = malloc(8000);
+    volatile int *fence = malloc(16);
+    fill(freed, 11);
+    fill(moved, 12);
+    fill(fence, 1);
+    free((void *)freed);
+    volatile int *cleared = calloc(1, 4000);
+    fill(cleared, 13);
+    volatile int *grown = realloc((void *)moved, 16000);
+    fill(grown, 14);
+    volatile int *last = calloc(1, 8000);
+    fill(last, 15);
+    _exit(0);
+}
+
 static void *work(void *row) {
     fill(row, 16);
     __atomic_fetch_add(&atomic, 1, __ATOMIC_SEQ_CST);
@@ -90,6 +107,8 @@ int main(int argc, char **argv) {
     }
     if (strcmp(mode, "heap") == 0) {
         use_the_heap();
+    } else if (strcmp(mode, "reuse") == 0) {
+        reuse_memory();
     } else if (strcmp(mode, "threads") == 0) {
         use_threads();
     } else if (strcmp(mode, "crash") == 0) {

@@ -14,6 +14,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define FILTER_FACT "only"
+
 const cli_option record_options[] = {
     {"output", 'o', "FILE", "where the trace goes (default: the program's name, with .gz)"},
     {"list", 0, NULL, "name the bundled kernels"},
@@ -71,13 +73,13 @@ trace_filter record_filter(const record_request *request) {
 
 void record_describe_filter(const trace_filter *filter, bool has_region, cs_symbols *symbols) {
     if (filter->only_in) {
-        cs_add_fact(symbols, "only", "in %s", filter->only_in);
+        cs_add_fact(symbols, FILTER_FACT, "in %s", filter->only_in);
     }
     if (filter->parallel_only) {
-        cs_add_fact(symbols, "only", "while there were several threads");
+        cs_add_fact(symbols, FILTER_FACT, "while there were several threads");
     }
     if (has_region) {
-        cs_add_fact(symbols, "only", "in the region that the program marks");
+        cs_add_fact(symbols, FILTER_FACT, "in the region that the program marks");
     }
 }
 
@@ -105,8 +107,24 @@ void record_tell_notes(const cs_symbols *symbols) {
     }
 }
 
+static void explain_empty_trace(const cs_symbols *symbols) {
+    cs_auto_text filters = {0};
+    for (size_t i = 0; i < symbols->fact_count; i++) {
+        if (strcmp(symbols->facts[i].key, FILTER_FACT) == 0) {
+            cs_text_printf(&filters, "%s%s", filters.length ? " and " : "",
+                           symbols->facts[i].value);
+        }
+    }
+    if (filters.length) {
+        cli_note("the trace is empty, since no reference was made %s", cs_text_string(&filters));
+    }
+}
+
 static void tell(const record_result *result, const char *path) {
     record_tell_notes(&result->symbols);
+    if (!result->references) {
+        explain_empty_trace(&result->symbols);
+    }
     if (path) {
         (void)fprintf(stderr, "cachesim: recorded %s in %s\n",
                       cs_show_counted(result->references, "reference").text, path);

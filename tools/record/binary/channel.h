@@ -39,6 +39,7 @@ typedef enum {
     TOOL_LOADED,    /* a program or a library: what was added to its addresses, and its path */
     TOOL_STACK,     /* start, bytes */
     TOOL_ALLOCATED, /* start, bytes, alignment, whether by new[], and the return addresses */
+    TOOL_FREED,     /* start */
 
     TOOL_THREAD_RUNS, /* its number, from 0 */
     TOOL_THREAD_MADE, /* its number; by the thread that runs */

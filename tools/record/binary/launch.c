@@ -1,5 +1,6 @@
 #include "record/binary/launch.h"
 
+#include "base/file.h"
 #include "config.h"
 #include "record/child_process.h"
 
@@ -57,6 +58,12 @@ bool check_valgrind(const record_request *request, cs_error *error) {
            CS_FAIL(error, "%s: only 64-bit programs can be recorded", request->built);
 }
 
+/* Valgrind starts again after an exec, which may be in another folder. */
+static cs_string from_root(const char *path) {
+    char whole[PATH_MAX];
+    return cs_string_of("%s", *path != '/' && realpath(path, whole) ? whole : path);
+}
+
 /* Valgrind takes a % there for the start of a pattern. */
 static void add_log_option(cs_words *command, const char *path) {
     cs_auto_text escaped = {0};
@@ -81,8 +88,12 @@ pid_t start_under_valgrind(const record_request *request, tool_ends ends, cs_err
                  "--child-silent-after-fork=yes", "--sigill-diagnostics=yes");
     cs_words_printf(&command, "--tool=%s%s", cs_text_string(&to_root), find_tool().text);
     cs_words_printf(&command, "--channel=%d,%d", ends.memory, ends.socket);
-    add_log_option(&command, ends.log);
+    add_log_option(&command, from_root(ends.log).text);
     cs_words_add(&command, request->executable);
     cs_words_extend(&command, &request->arguments);
-    return child_start(NULL, &command, NULL, -1, error);
+    cs_auto_words settings = {0};
+    if (*cs_scratch_folder() != '/') {
+        cs_words_printf(&settings, "TMPDIR=%s", from_root(cs_scratch_folder()).text);
+    }
+    return child_start(NULL, &command, &settings, -1, error);
 }

@@ -1,7 +1,12 @@
 #include "record/binary/memory_names.h"
+#include "record/names/demangle.h"
 
 /* glibc maps anything larger by itself. */
 enum { PAGE = 4096, LARGEST_SMALL_BLOCK = 128 << 10 };
+
+/* Nodes are freed by the million, so a block below this size keeps its name until the next comes.
+ */
+enum { SMALLEST_FREED_BLOCK = 256 };
 
 memory_names memory_names_new(cs_symbols *symbols) {
     return (memory_names){namer_new(NULL, symbols), block_map_new(),
@@ -24,6 +29,10 @@ static void add_plain(memory_names *memory, uint64_t start, uint64_t bytes, uint
 
 static uint32_t name_anonymous(memory_names *memory) {
     return name_other(&memory->names, "(mapped memory)", "other");
+}
+
+static uint32_t name_outside(memory_names *memory) {
+    return name_other(&memory->names, "(outside any block)", "heap");
 }
 
 uint32_t name_stack(memory_names *memory) {
@@ -61,11 +70,11 @@ void memory_unmapped(memory_names *memory, uint64_t start, uint64_t bytes) {
     }
 }
 
-void memory_loaded(memory_names *memory, uint64_t bias, const char *path) {
+const program *memory_loaded(memory_names *memory, uint64_t bias, const char *path) {
     cs_error ignored;
     loaded_file file = {program_open(path, &ignored), bias};
     if (!file.built) {
-        return;
+        return NULL;
     }
     address_range span = program_span(file.built);
     uint64_t low = (span.low + bias) / PAGE * PAGE;
@@ -75,25 +84,41 @@ void memory_loaded(memory_names *memory, uint64_t bias, const char *path) {
     if (!index || !CS_APPEND(memory->files.items, memory->files.count, file)) {
         program_close(file.built);
         memory->blocks.failed = true;
-        return;
+        return NULL;
     }
     *index = memory->files.count - 1;
     if (span.low < span.high) {
         block_map_add(&memory->blocks, whole, false);
     }
+    return file.built;
 }
 
 void memory_is_stack(memory_names *memory, uint64_t start, uint64_t bytes) {
     add_plain(memory, start, bytes, name_stack(memory));
 }
 
+static void add_block(memory_names *memory, uint64_t start, uint64_t bytes, uint32_t variable) {
+    block_map_add(&memory->blocks, (named_block){start, start + bytes, variable, start},
+                  bytes <= LARGEST_SMALL_BLOCK && start % GRANULE == 0);
+}
+
 void memory_allocated(memory_names *memory, cs_instance block, uint32_t traits) {
     uint32_t variable = (uint32_t)block.variable;
     count_block(&memory->names, variable, traits);
     keep_block(&memory->names, block, 0);
-    block_map_add(&memory->blocks,
-                  (named_block){block.start, block.start + block.bytes, variable, block.start},
-                  block.bytes <= LARGEST_SMALL_BLOCK && block.start % GRANULE == 0);
+    add_block(memory, block.start, block.bytes, variable);
+}
+
+/* Else calloc's clearing of the next block there, or realloc's copying, would be blamed on it. */
+void memory_freed(memory_names *memory, uint64_t start) {
+    uint64_t end = start;
+    extent part;
+    while (block_map_find(&memory->blocks, end, &part) && part.start == start) {
+        end = part.high;
+    }
+    if (end - start >= SMALLEST_FREED_BLOCK) {
+        add_block(memory, start, end - start, name_outside(memory));
+    }
 }
 
 void memory_forget(memory_names *memory) {
@@ -121,7 +146,7 @@ extent memory_find(memory_names *memory, uint64_t address) {
     extent answer;
     const loaded_file *file = NULL;
     if (!block_map_find(&memory->blocks, address, &answer)) {
-        answer.variable = name_other(&memory->names, "(outside any block)", "heap");
+        answer.variable = name_outside(memory);
     } else if (answer.version == &memory->blocks.large_version &&
                (file = file_of(memory, &answer))) {
         find_global(memory, file, address, &answer);
@@ -132,4 +157,26 @@ extent memory_find(memory_names *memory, uint64_t address) {
                     (cs_instance){mark->variable, mark->start, mark->high - mark->start}, 0);
     }
     return answer;
+}
+
+/* Of C++, or of Rust. */
+static bool is_mangled(const cs_variable *variable) {
+    return cs_starts_with(variable->name, "_Z") || cs_starts_with(variable->name, "_R");
+}
+
+void demangle_variables(cs_symbols *symbols) {
+    cs_auto_words mangled = {0};
+    cs_auto_words plain = {0};
+    for (size_t i = 0; i < symbols->variable_count; i++) {
+        if (is_mangled(&symbols->variables[i])) {
+            cs_words_add(&mangled, symbols->variables[i].name);
+        }
+    }
+    demangle((const char *const *)mangled.words, mangled.count, &plain);
+    symbols->failed |= mangled.failed || plain.failed;
+    for (size_t i = 0, next = 0; i < symbols->variable_count && !symbols->failed; i++) {
+        if (is_mangled(&symbols->variables[i])) {
+            symbols->variables[i].name = cs_keep_name(symbols, plain.words[next++]);
+        }
+    }
 }

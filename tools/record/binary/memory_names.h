@@ -24,9 +24,12 @@ void memory_names_free(memory_names *memory);
 /* `path` is "" for memory that has no file. */
 void memory_mapped(memory_names *memory, uint64_t start, uint64_t bytes, const char *path);
 void memory_unmapped(memory_names *memory, uint64_t start, uint64_t bytes);
-void memory_loaded(memory_names *memory, uint64_t bias, const char *path);
 void memory_is_stack(memory_names *memory, uint64_t start, uint64_t bytes);
 void memory_allocated(memory_names *memory, cs_instance block, uint32_t traits);
+void memory_freed(memory_names *memory, uint64_t start);
+
+/* NULL if the file cannot be read. */
+const program *memory_loaded(memory_names *memory, uint64_t bias, const char *path);
 
 /* For a program that takes the last one's place. */
 void memory_forget(memory_names *memory);
@@ -37,3 +40,6 @@ extent memory_find(memory_names *memory, uint64_t address);
 const loaded_file *memory_file_at(memory_names *memory, uint64_t address);
 
 uint32_t name_stack(memory_names *memory);
+
+/* For those that only a symbol names, once all have been met. */
+void demangle_variables(cs_symbols *symbols);

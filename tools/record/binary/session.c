@@ -63,6 +63,14 @@ static bool run_program(session *job, cs_error *error) {
     return ok && cs_text_read_file(&job->log, log, LONGEST_LOG, error);
 }
 
+/* Without the process number that starts it. */
+static cs_span log_message(cs_span line) {
+    const char *after = cs_starts_with(line.at, "==")
+                            ? memmem(line.at, (size_t)(line.end - line.at), "== ", 3)
+                            : NULL;
+    return after ? (cs_span){after + 3, line.end} : line;
+}
+
 /* Valgrind says so in its log, but an error before that is open goes to standard error. */
 static bool check_valgrind_ran(const session *job, cs_error *error) {
     const char *log = cs_text_string(&job->log);
@@ -71,22 +79,72 @@ static bool check_valgrind_ran(const session *job, cs_error *error) {
         (job->facts->finished || job->facts->is_full || job->signal_number || !complaint)) {
         return true;
     }
+    if (complaint && strstr(complaint, "debuginfo reader")) {
+        return CS_FAIL(
+            error,
+            "Valgrind cannot read the debug information of %s, or of one of its libraries\n"
+            "  build with -gdwarf-4, and without -gsplit-dwarf",
+            job->request->name.text);
+    }
     cs_error_set(error, "Valgrind could not run %s%s", job->request->name.text,
                  complaint ? "; it says:" : "");
     unsigned shown = 0;
     CS_EACH_LINE (line, complaint ? complaint : "") {
-        if (line.at < line.end && shown++ < SHOWN_LOG_LINES) {
-            cs_error_reword(error, "%s\n    %.*s", error->message, CS_SPAN_ARGUMENTS(line));
+        cs_span message = log_message(line);
+        if (message.at < message.end && shown++ < SHOWN_LOG_LINES) {
+            cs_error_reword(error, "%s\n    %.*s", error->message, CS_SPAN_ARGUMENTS(message));
         }
     }
     return false;
+}
+
+static cs_string explain_versions(const session *job) {
+    return cs_string_of(
+        "%s picks one of several versions of %s, which have their own names; --by function "
+        "shows them in a whole trace",
+        job->facts->picks_function.text, cs_excerpt_string(job->filter.only_in).text);
+}
+
+static void describe_filter(const session *job) {
+    cs_symbols *symbols = &job->result->symbols;
+    const run_facts *facts = job->facts;
+    record_describe_filter(&job->filter, facts->has_region, symbols);
+    if (facts->has_more_than_region) {
+        cs_add_fact(
+            symbols, CS_FACT_NOTE,
+            "the marks limit only their own program, so all that ran before it is recorded");
+    }
+    if (facts->ignored_region) {
+        cs_add_fact(symbols, CS_FACT_NOTE,
+                    "a library marks a region, but only the program's own marks limit a recording");
+    }
+    if (*facts->picks_function.text) {
+        cs_add_fact(symbols, CS_FACT_NOTE, "--only-in may have missed the work: %s",
+                    explain_versions(job).text);
+    }
+}
+
+static void describe_pragmas(const record_request *request, cs_symbols *symbols) {
+    static const char pragma[] = "#pragma omp";
+    for (size_t i = 0; i < request->flags.count; i++) {
+        if (cs_starts_with(request->flags.words[i], "-fopenmp")) {
+            return;
+        }
+    }
+    for (size_t i = 0; i < request->sources.count; i++) {
+        if (file_contains(request->sources.words[i], pragma, strlen(pragma))) {
+            cs_add_fact(symbols, CS_FACT_NOTE, "%s has `%s`, which is ignored without -fopenmp",
+                        cs_base_name(request->sources.words[i]), pragma);
+        }
+    }
 }
 
 static void describe_run(const session *job) {
     cs_symbols *symbols = &job->result->symbols;
     const run_facts *facts = job->facts;
     cs_add_fact(symbols, CS_FACT_RECORDER, "Valgrind");
-    record_describe_filter(&job->filter, facts->has_region, symbols);
+    describe_filter(job);
+    describe_pragmas(job->request, symbols);
     if (facts->threads > 1) {
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "Valgrind runs threads in long turns, so this trace understates their sharing; "
@@ -102,10 +160,6 @@ static void describe_run(const session *job) {
                     "the program started %u other process%s, which %s not recorded", facts->forks,
                     facts->forks > 1 ? "es" : "", facts->forks > 1 ? "are" : "is");
     }
-    if (facts->ignored_region) {
-        cs_add_fact(symbols, CS_FACT_NOTE,
-                    "a library marks a region, but only the program's own marks limit a recording");
-    }
     if (strstr(cs_text_string(&job->log), "Unrecognised instruction")) {
         cs_add_fact(symbols, CS_FACT_NOTE,
                     "the program has an instruction that Valgrind does not know, such as one of "
@@ -115,16 +169,21 @@ static void describe_run(const session *job) {
                                 &job->filter, job->signal_number, symbols) &&
         !facts->finished) {
         cs_add_fact(symbols, CS_FACT_CUT_SHORT,
-                    "the program left the recorder, perhaps for one that Valgrind cannot run");
+                    "Valgrind lost the program, which may have gone on to one that it cannot run");
     }
 }
 
 static bool check_function(const session *job, cs_error *error) {
-    return !job->filter.only_in || job->facts->met_function ||
-           CS_FAIL(error,
-                   "--only-in: the program ran no code from a function called '%s', as far as its "
-                   "symbols show",
-                   cs_excerpt_string(job->filter.only_in).text);
+    if (!job->filter.only_in || job->facts->met_function) {
+        return true;
+    }
+    return *job->facts->picks_function.text
+               ? CS_FAIL(error, "--only-in: %s", explain_versions(job).text)
+               : CS_FAIL(error,
+                         "--only-in: the program ran no code from a function called '%s', as far "
+                         "as its "
+                         "symbols show",
+                         cs_excerpt_string(job->filter.only_in).text);
 }
 
 static bool build(record_request *request, cs_error *error) {

@@ -173,10 +173,14 @@ static void start_program(binary_tracer *trace, const char *name) {
 }
 
 static void load(binary_tracer *trace, uint64_t bias, const char *path) {
-    memory_loaded(&trace->memory, bias, path);
+    const program *built = memory_loaded(&trace->memory, bias, path);
+    if (built && trace->filter.only_in && program_picks_function(built, trace->filter.only_in)) {
+        trace->facts.picks_function = cs_string_of("%s", cs_base_name(path));
+    }
     trace->awaits_region |= trace->is_starting && file_contains(path, CACHESIM_REGION_STAMP,
                                                                 sizeof CACHESIM_REGION_STAMP);
     trace->facts.has_region |= trace->awaits_region;
+    trace->facts.has_more_than_region |= trace->awaits_region && trace->result->references;
 }
 
 static void allocate(binary_tracer *trace, const uint64_t *words, size_t count) {
@@ -224,6 +228,9 @@ static bool take_event(binary_tracer *trace, tool_event kind, const uint64_t *wo
         break;
     case TOOL_ALLOCATED:
         allocate(trace, words, count);
+        break;
+    case TOOL_FREED:
+        memory_freed(&trace->memory, words[0]);
         break;
     case TOOL_THREAD_RUNS:
     case TOOL_THREAD_MADE:
@@ -308,5 +315,6 @@ bool binary_tracer_take(binary_tracer *trace, const uint64_t *words, size_t coun
 }
 
 bool binary_tracer_finish(binary_tracer *trace, cs_error *error) {
+    demangle_variables(&trace->result->symbols);
     return write_block(trace, error);
 }

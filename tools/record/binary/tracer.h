@@ -8,7 +8,10 @@ typedef struct binary_tracer binary_tracer;
 /* What the messages have told of the run. */
 typedef struct {
     cs_words programs; /* the first, and each that took its place */
-    bool finished, is_full, has_region, ignored_region, met_function;
+    bool finished, is_full, met_function;
+    bool has_region, ignored_region;
+    bool has_more_than_region; /* of an earlier program */
+    cs_string picks_function;  /* a file that has versions of --only-in's, or empty */
     unsigned forks, threads;
 } run_facts;
 

@@ -80,6 +80,9 @@ static inline bool is_function_named(const char *own, const char *name) {
     return cs_starts_with(own, name) && (!own[strlen(name)] || own[strlen(name)] == '<');
 }
 
+/* Whether it has versions of this function, and picks one as it loads, as glibc does for memset. */
+bool program_picks_function(const program *built, const char *name);
+
 bool program_has_function(const program *built, const char *name);
 const char *program_function(const program *built, uint32_t pc); /* not an inlined one */
 

@@ -22,7 +22,7 @@
 extern "C" {
 #endif
 void cachesim_mark_region(int inside);
-void cachesim_mark_name(const void *start, size_t bytes, const char *name);
+void cachesim_mark_name(const volatile void *start, size_t bytes, const char *name);
 #ifdef __cplusplus
 }
 #endif
@@ -39,31 +39,42 @@ void cachesim_mark_name(const void *start, size_t bytes, const char *name);
 #elif defined(__GNUC__) && defined(__linux__) && defined(__LP64__) && !defined(__CUDACC__) &&      \
     (defined(__x86_64__) || defined(__aarch64__))
 
-/* Valgrind knows a request by these rotations, which change nothing. */
+/* Valgrind knows a request by these rotations, which change nothing. It is plain C89, with no
+ * casts, to suit anyone's warnings. */
 static __inline__ __attribute__((always_inline)) void cachesim_request(unsigned long request,
-                                                                       unsigned long first,
-                                                                       unsigned long second,
+                                                                       unsigned long number,
+                                                                       const volatile void *start,
                                                                        const char *text) {
-    unsigned long words[6] = {request, first, second, (unsigned long)text, 0, 0};
+    struct {
+        unsigned long request, number;
+        const volatile void *start;
+        const char *text;
+        unsigned long unused[2];
+    } words;
+    words.request = request;
+    words.number = number;
+    words.start = start;
+    words.text = text;
+    words.unused[0] = words.unused[1] = 0;
 #ifdef __x86_64__
     __asm__ volatile(".byte 0x48,0xc1,0xc7,3, 0x48,0xc1,0xc7,13, 0x48,0xc1,0xc7,61\n"
                      ".byte 0x48,0xc1,0xc7,51, 0x48,0x87,0xdb"
                      :
-                     : "a"(words)
+                     : "a"(&words)
                      : "rdx", "cc", "memory");
 #else
     __asm__ volatile("mov x4, %0\nror x12, x12, #3\nror x12, x12, #13\nror x12, x12, #51\n"
                      "ror x12, x12, #61\norr x10, x10, x10"
                      :
-                     : "r"(words)
+                     : "r"(&words)
                      : "x3", "x4", "cc", "memory");
 #endif
 }
 
-#define CACHESIM_BEGIN() cachesim_request(CACHESIM_REGION_REQUEST, 1, 0, CACHESIM_REGION_STAMP)
-#define CACHESIM_END() cachesim_request(CACHESIM_REGION_REQUEST, 0, 0, "")
+#define CACHESIM_BEGIN() cachesim_request(CACHESIM_REGION_REQUEST, 1, "", CACHESIM_REGION_STAMP)
+#define CACHESIM_END() cachesim_request(CACHESIM_REGION_REQUEST, 0, "", "")
 #define CACHESIM_NAME(start, bytes, name)                                                          \
-    cachesim_request(CACHESIM_NAME_REQUEST, (unsigned long)(start), (unsigned long)(bytes), name)
+    cachesim_request(CACHESIM_NAME_REQUEST, bytes, start, name)
 
 #else
 #define CACHESIM_BEGIN() ((void)0)

@@ -22,12 +22,14 @@ enum { USUAL_ALIGNMENT = 16 };
 static const struct allocator {
     const HChar *name;
     UChar bytes, count, alignment;
-    Bool is_array_new, stores_result; /* the second, through its first argument */
+    Bool is_array_new;
+    Bool stores_result, frees; /* through its first argument */
 } allocators[] = {
     {"malloc", 1},
     {"calloc", 2, 1},
-    {"realloc", 2},
-    {"reallocarray", 3, 2},
+    {"realloc", 2, .frees = True},
+    {"reallocarray", 3, 2, .frees = True},
+    {"free", .frees = True},
     {"memalign", 2, .alignment = 1},
     {"aligned_alloc", 2, .alignment = 1},
     {"posix_memalign", 3, .alignment = 2, .stores_result = True},
@@ -45,9 +47,9 @@ enum { START, BYTES, ALIGNMENT, IS_ARRAY_NEW, FIRST_CALL };
 /* A call that has yet to return. One allocator may call another, and only the outer counts. */
 typedef struct {
     Addr returns_at; /* the stack pointer then, or 0 if there is no such call */
-    Addr result_at;
+    Addr result_at, old_block;
     uint64_t words[FIRST_CALL + TOOL_MOST_CALLS];
-    UInt count;
+    UInt count; /* of those; 0 for free */
 } pending_call;
 
 static pending_call *pending, *running; /* one for each thread */
@@ -71,6 +73,7 @@ static void allocator_called(const struct allocator *called, UWord first, UWord 
     UInt depth = VG_(get_StackTrace)(thread, calls, 1 + TOOL_MOST_CALLS, NULL, NULL, 0);
     *running = (pending_call){returns_at,
                               called->stores_result ? first : 0,
+                              called->frees ? first : 0,
                               {0, arguments[called->bytes] * arguments[called->count],
                                called->alignment ? arguments[called->alignment] : USUAL_ALIGNMENT,
                                called->is_array_new},
@@ -81,6 +84,18 @@ static void allocator_called(const struct allocator *called, UWord first, UWord 
     watched = returns_at - 1;
 }
 
+/* No message can be sent in the middle of a block of code, so this too waits for the return. */
+static void free_called(Addr stack_pointer, Addr block) {
+    Addr returns_at = stack_pointer + RETURN_ADDRESS_BYTES;
+    if (returns_at > running->returns_at && block) {
+        running->returns_at = returns_at;
+        running->old_block = block;
+        running->result_at = 0;
+        running->count = 0;
+        watched = returns_at - 1;
+    }
+}
+
 /* If the stack is any higher, an exception or a longjmp has left the allocator. */
 static void allocator_returned(Addr stack_pointer, UWord result) {
     if (running->result_at) {
@@ -88,7 +103,13 @@ static void allocator_returned(Addr stack_pointer, UWord result) {
                                                   running->result_at, sizeof(Addr), VKI_PROT_READ);
         result = is_stored ? *(Addr *)running->result_at : 0;
     }
-    if (stack_pointer == running->returns_at && result) {
+    Bool has_returned = stack_pointer == running->returns_at;
+    Bool is_free = running->count == 0;
+    if (has_returned && running->old_block &&
+        (is_free || (result && result != running->old_block))) {
+        SEND(TOOL_FREED, NULL, running->old_block);
+    }
+    if (has_returned && !is_free && result) {
         running->words[START] = result;
         send_event(TOOL_ALLOCATED, running->words, running->count, NULL);
     }
@@ -112,7 +133,7 @@ static const struct allocator *allocator_at(Addr address) {
  * drops the caller's setting of a register that the allocator soon sets again. */
 static Bool may_lose_arguments(const struct allocator *called, const IRSB *block, Int at) {
     UInt used = 1U << called->bytes | 1U << called->count | 1U << called->alignment |
-                (UInt)called->stores_result << 1;
+                (UInt)(called->stores_result || called->frees) << 1;
     Bool is_joined = False;
     for (Int before = 0; before < at; before++) {
         is_joined |= block->stmts[before]->tag == Ist_IMark;
@@ -133,10 +154,15 @@ void watch_for_allocator(IRSB *out, const IRSB *block, Int at, const VexGuestLay
     if (!called || may_lose_arguments(called, block, at)) {
         return;
     }
+    IRExpr *first = read_register(out, argument_registers[0]);
+    if (!called->bytes) {
+        IRExpr *stack_pointer = read_register(out, layout->offset_SP);
+        addStmtToIRSB(out, IRStmt_Dirty(CALL(free_called, mkIRExprVec_2(stack_pointer, first))));
+        return;
+    }
     IRDirty *call =
         CALL(allocator_called,
-             mkIRExprVec_4(constant((Addr)called), read_register(out, argument_registers[0]),
-                           read_register(out, argument_registers[1]),
+             mkIRExprVec_4(constant((Addr)called), first, read_register(out, argument_registers[1]),
                            read_register(out, argument_registers[2])));
     /* It walks the stack, so the registers must be in their places. */
     call->nFxState = 1;

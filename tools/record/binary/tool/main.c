@@ -75,7 +75,7 @@ static Bool take_mark(ThreadId thread, UWord *request, UWord *result) {
         SEND(TOOL_REGION, NULL, request[1]);
     } else if (request[0] == CACHESIM_NAME_REQUEST &&
                VG_(am_is_valid_for_client)(request[3], 1, VKI_PROT_READ)) {
-        SEND(TOOL_NAMED, (const HChar *)request[3], request[1], request[2], VG_(get_IP)(thread));
+        SEND(TOOL_NAMED, (const HChar *)request[3], request[2], request[1], VG_(get_IP)(thread));
     }
     return request[0] == CACHESIM_REGION_REQUEST || request[0] == CACHESIM_NAME_REQUEST;
 }

@@ -1,6 +1,7 @@
 /* Tells a failed build that is our limit from one that is the program's mistake. */
 #include "record/cuda/compile/job.h"
 #include "record/cuda/compile/stamp.h"
+#include "record/names/demangle.h"
 
 #include <ctype.h>
 
@@ -90,14 +91,10 @@ static bool is_ours_to_serve(const char *name) {
            cs_starts_with(name + strspn(name, "_"), "cuda");
 }
 
-static cs_string demangled(cs_string name) {
-    cs_words command = {0};
-    cs_auto_text output = {0};
-    cs_error ignored;
-    CS_WORDS_ADD(&command, "c++filt", "-p", "--", name.text);
-    return cs_process_run(&command, NULL, &output, &ignored) && output.length
-               ? cs_excerpt_of(output.bytes, output.length - 1)
-               : name;
+static cs_string demangled(const char *symbol) {
+    cs_auto_words names = {0};
+    demangle(&symbol, 1, &names);
+    return cs_excerpt_string(names.count ? names.words[0] : symbol);
 }
 
 bool cuda_check_self_contained(const char *source, const char *object, cs_error *error) {
@@ -111,7 +108,7 @@ bool cuda_check_self_contained(const char *source, const char *object, cs_error 
         cs_string name = cs_string_of("%.*s", (int)strcspn(last, "("), last);
         if (!strstr(line.text, " .shared ") && !is_ours_to_serve(name.text)) {
             return CS_FAIL(error, "%s uses %s of another file: " CROSSES_FILES, source,
-                           demangled(name).text);
+                           demangled(name.text).text);
         }
     }
     return true;

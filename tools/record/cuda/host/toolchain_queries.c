@@ -1,10 +1,11 @@
 /* What binutils know: host lines and readable names. */
 #include "record/cuda/host/session.h"
+#include "record/names/demangle.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MOST_ORIGINS_SOUGHT = 256, NAMES_AT_ONCE = 256 };
+enum { MOST_ORIGINS_SOUGHT = 256 };
 enum { ALLOCATION_ALIGNMENT = 256 }; /* as NVIDIA promises */
 
 uint64_t cuda_hash_callers(const uint64_t *callers) {
@@ -113,28 +114,6 @@ uint32_t cuda_name_allocation(cuda_session *session, const char *storage, const 
     return origin ? origin->variable : session->device.no_variable;
 }
 
-static void demangle_some(ptx_module *module, const char **names, size_t count) {
-    cs_words command = {0};
-    cs_auto_text output = {0};
-    cs_error ignored;
-    CS_WORDS_ADD(&command, "c++filt", "-p", "--");
-    for (size_t i = 0; i < count; i++) {
-        cs_words_add(&command, names[i]);
-    }
-    char *kept = cs_process_run(&command, NULL, &output, &ignored) && output.bytes
-                     ? ptx_allocate(module, output.length + 1)
-                     : NULL;
-    if (kept) {
-        char *rest = memcpy(kept, output.bytes, output.length);
-        for (size_t i = 0; i < count && *rest; i++) {
-            names[i] = rest;
-            rest += strcspn(rest, "\n");
-            *rest = 0;
-            rest += rest < kept + output.length;
-        }
-    }
-}
-
 /* nvcc hides what has internal linkage in a namespace whose name changes with each build. */
 static const char *without_hidden_scope(const char *name) {
     const char *scope = strstr(name, "::");
@@ -149,10 +128,12 @@ const char **cuda_demangle(ptx_module *module) {
         names[i] = i < module->variable_count ? module->variables[i].name
                                               : module->functions[i - module->variable_count].name;
     }
-    for (size_t done = 0; names && done < count; done += NAMES_AT_ONCE) {
-        demangle_some(module, names + done, cs_min(count - done, NAMES_AT_ONCE));
-    }
+    cs_auto_words plain = {0};
+    demangle(names, names ? count : 0, &plain);
     for (size_t i = 0; names && i < count; i++) {
+        size_t bytes = plain.failed ? 0 : strlen(plain.words[i]) + 1;
+        char *kept = bytes ? ptx_allocate(module, bytes) : NULL;
+        names[i] = kept ? memcpy(kept, plain.words[i], bytes) : names[i];
         if (i >= module->variable_count) {
             module->functions[i - module->variable_count].shown = without_hidden_scope(names[i]);
         } else if (strrchr(names[i], ':')) {

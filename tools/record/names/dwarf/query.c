@@ -96,6 +96,19 @@ bool program_has_function(const program *built, const char *name) {
     return false;
 }
 
+/* The context is the name that is sought, and NULL once it is found. */
+static void seek_indirect(void *context, const char *name, const GElf_Sym *symbol) {
+    const char **sought = context;
+    if (*sought && GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC && strcmp(name, *sought) == 0) {
+        *sought = NULL;
+    }
+}
+
+bool program_picks_function(const program *built, const char *name) {
+    visit_symbols(built->elf, seek_indirect, (void *)&name);
+    return !name;
+}
+
 const char *program_function(const program *built, uint32_t pc) {
     code_range *range = code_at(built, pc);
     return range ? name_of_die(&range->die) : NULL;

@@ -48,6 +48,10 @@ bool program_has_function(const program *built, const char *name) {
     return false;
 }
 
+bool program_picks_function(const program *built, const char *name) {
+    return program_has_function(built, name);
+}
+
 const char *program_function(const program *built, uint32_t pc) {
     (void)built, (void)pc;
     return NULL;
