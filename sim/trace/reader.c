@@ -167,7 +167,8 @@ static bool load_recorded(cs_reader *reader, chunk *piece) {
         reader->ahead.stays_put = reader->info.has_fetches;
         reader->has_loaded = true;
     }
-    if (!check_threads(reader, piece, piece->refs + buffer.count)) {
+    piece->is_of_thread_0 = cs_recording_is_of_thread_0(reader->recording);
+    if (!piece->is_of_thread_0 && !check_threads(reader, piece, piece->refs + buffer.count)) {
         piece->count = 0;
         while (!thread_fault(&reader->options, piece->refs[piece->count].thread)) {
             piece->count++;

@@ -124,6 +124,11 @@ bool cs_recording_has_stretches(const cs_recording *recording) {
     return cs_stretch_reader_sites(recording->stretches) > 0;
 }
 
+bool cs_recording_is_of_thread_0(const cs_recording *recording) {
+    return !cs_stretch_reader_has_threads(recording->stretches) &&
+           !cs_predictor_sites(recording->predictor) && !recording->symbols->has_launches;
+}
+
 bool cs_recording_skip(cs_recording *recording, cs_error *error) {
     bool ok = true;
     while (ok && !recording->ended) {

@@ -24,5 +24,8 @@ bool cs_recording_read(cs_recording *recording, cs_record_buffer *buffer, cs_err
 /* Whether any block so far was of stretches. */
 bool cs_recording_has_stretches(const cs_recording *recording);
 
+/* True if it knows, with no search, that all records so far were thread 0's. */
+bool cs_recording_is_of_thread_0(const cs_recording *recording);
+
 /* Passes over the remaining records, to reach the symbols. */
 bool cs_recording_skip(cs_recording *recording, cs_error *error);

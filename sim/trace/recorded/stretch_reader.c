@@ -2,13 +2,17 @@
 
 #include "trace/recorded/symbols.h"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 enum { ROOM = CS_LONGEST_STRETCH };
 
 struct cs_stretch_reader {
     cs_stretch_model model;
     cs_fetch_filter *filter;
     size_t sites;
-    bool in_block;
+    bool in_block, has_threads;
     unsigned code; /* of the correction that follows the run */
     /* The stretch that did not fit in the last buffer. */
     cs_ref spare_refs[ROOM];
@@ -35,6 +39,10 @@ void cs_stretch_reader_free(cs_stretch_reader *reader) {
 
 bool cs_stretch_reader_finish(cs_stretch_reader *reader) {
     return !reader->filter || cs_count_filtered_sites(reader->filter, &reader->model);
+}
+
+bool cs_stretch_reader_has_threads(const cs_stretch_reader *reader) {
+    return reader->has_threads;
 }
 
 size_t cs_stretch_reader_sites(const cs_stretch_reader *reader) {
@@ -146,6 +154,7 @@ CS_INLINE cs_stretch *take_stretch(cs_stretch_reader *reader, cs_stretch_cursor 
             uint64_t thread = cs_take_number(block);
             block->malformed |= thread >= CS_MAX_RECORDED_THREADS;
             model->thread = thread % CS_MAX_RECORDED_THREADS;
+            reader->has_threads |= thread != 0;
             if (reader->filter) {
                 cs_forget_recent_fetches(reader->filter);
             }
@@ -195,6 +204,30 @@ CS_INLINE uint64_t take_base(cs_stretch_reader *reader, cs_stretch_cursor *at, c
     return address;
 }
 
+/* Another core reads the records. Where the two share no cache, as on many AMD processors, winning
+ * each line back from it took three times as long as all the rest. These stores go past the caches.
+ */
+#ifdef __x86_64__
+CS_INLINE void put_record(cs_ref *to, uint32_t *site_to, cs_ref ref, uint32_t site) {
+    uint64_t rest = ref.thread | (uint64_t)ref.size << 32 | (uint64_t)ref.kind << 48;
+    _mm_stream_si64((long long *)to, (long long)ref.address);
+    _mm_stream_si64((long long *)to + 1, (long long)rest);
+    _mm_stream_si32((int *)site_to, (int)site);
+}
+
+CS_INLINE void end_records(void) {
+    _mm_sfence();
+}
+#else
+CS_INLINE void put_record(cs_ref *to, uint32_t *site_to, cs_ref ref, uint32_t site) {
+    *to = ref;
+    *site_to = site;
+}
+
+CS_INLINE void end_records(void) {
+}
+#endif
+
 /* Adds whole stretches while the buffer is sure to have room for one. False if there are no more.
  */
 CS_INLINE bool decode_by(cs_stretch_reader *reader, cs_fetch_filter *filter, cs_block *block,
@@ -229,10 +262,12 @@ CS_INLINE bool decode_by(cs_stretch_reader *reader, cs_fetch_filter *filter, cs_
             end = (const cs_step *)(void *)own->lines;
         }
         for (; step != end; step++) {
-            *refs++ = (cs_ref){bases[step->base] + step->offset, thread, step->size, step->kind};
-            *sites++ = step->site;
+            put_record(refs++, sites++,
+                       (cs_ref){bases[step->base] + step->offset, thread, step->size, step->kind},
+                       step->site);
         }
     }
+    end_records();
     reader->model.at = at;
     buffer->count = (size_t)(refs - buffer->refs);
     return refs > last;

@@ -16,5 +16,8 @@ bool cs_decode_stretches(cs_stretch_reader *reader, cs_block *block, cs_record_b
 /* After the last block. False when memory runs out. */
 bool cs_stretch_reader_finish(cs_stretch_reader *reader);
 
+/* Whether any but thread 0 has run so far. */
+bool cs_stretch_reader_has_threads(const cs_stretch_reader *reader);
+
 /* The highest site so far, plus 1. */
 size_t cs_stretch_reader_sites(const cs_stretch_reader *reader);
