@@ -12,11 +12,12 @@ struct cs_stretch_reader {
     cs_stretch_model model;
     cs_fetch_filter *filter;
     size_t sites;
-    bool in_block, has_threads;
+    bool in_block, met_end; /* of that block */
+    bool has_threads;
     unsigned code; /* of the correction that follows the run */
-    /* The stretch that did not fit in the last buffer. */
-    cs_ref spare_refs[ROOM];
-    uint32_t spare_sites[ROOM];
+    /* For the end of a buffer, where a stretch may not fit. */
+    cs_ref spare_refs[2 * ROOM];
+    uint32_t spare_sites[2 * ROOM];
     size_t spare_count, spare_given;
 };
 
@@ -148,7 +149,7 @@ CS_INLINE cs_stretch *take_stretch(cs_stretch_reader *reader, cs_stretch_cursor 
         if (CS_LIKELY(code < CS_SUCCESSORS)) {
             model->ranks[at->path] = (uint8_t)code;
         } else if (code == CS_END_OF_STRETCHES) {
-            reader->in_block = false;
+            reader->met_end = true;
             return NULL;
         } else if (code == CS_OTHER_THREAD) {
             uint64_t thread = cs_take_number(block);
@@ -290,22 +291,20 @@ static void give_spare(cs_stretch_reader *reader, cs_record_buffer *buffer) {
 bool cs_decode_stretches(cs_stretch_reader *reader, cs_block *block, cs_record_buffer *buffer) {
     if (!reader->in_block) {
         reader->in_block = true;
+        reader->met_end = false;
         reader->model.at.run = take_run(reader, block);
     }
-    for (bool has_more = true; has_more && !block->malformed;) {
-        give_spare(reader, buffer);
-        if (buffer->count == buffer->capacity) {
-            return true;
+    for (give_spare(reader, buffer); buffer->count < buffer->capacity; give_spare(reader, buffer)) {
+        if (reader->met_end || block->malformed) {
+            block->malformed |= block->at != block->end;
+            return reader->in_block = false;
         }
-        if (buffer->capacity - buffer->count >= ROOM) {
-            has_more = decode(reader, block, buffer);
-        } else {
-            cs_record_buffer spare = {reader->spare_refs, reader->spare_sites, 0, ROOM};
-            has_more = decode(reader, block, &spare);
-            reader->spare_count = spare.count;
-            reader->spare_given = 0;
-        }
+        cs_record_buffer spare = {reader->spare_refs, reader->spare_sites, 0, (size_t)2 * ROOM};
+        bool has_room = buffer->capacity - buffer->count >= ROOM;
+        bool has_more = decode(reader, block, has_room ? buffer : &spare);
+        block->malformed |= !has_more && !reader->met_end;
+        reader->spare_count = spare.count;
+        reader->spare_given = 0;
     }
-    block->malformed |= reader->in_block || block->at != block->end;
-    return false;
+    return true;
 }
