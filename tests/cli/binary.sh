@@ -106,7 +106,9 @@ test_marks_work_under_the_plain_compiler() {
     printf '%s\n' '#include <cachesim-marks.h>' 'volatile int all[9];' 'int main(void) { int i; all[0] = 1;' \
         'CACHESIM_NAME(all + 4, 8, "middle"); CACHESIM_BEGIN();' \
         'for (i = 0; i < 9; i++) all[i] = 2;' 'CACHESIM_END(); all[0] = 3; return 5; }' >marked.c
-    exits 5 record --binary --compiler gcc marked.c -std=c89 -Wall -Wextra -Wpedantic -Wcast-qual -Werror
+    mkdir installed
+    echo '#error an older header' >installed/cachesim-marks.h
+    C_INCLUDE_PATH=installed exits 5 record --binary --compiler gcc marked.c -std=c89 -Wall -Wextra -Wpedantic -Wcast-qual -Werror
     same '0/7 0/2' "$(uses marked.gz all middle)"
     same main "$(json '[.by[].name] | join(" ")' --by function marked.gz)"
     gcc -I"$top/tools/record/pthread" -o marked marked.c

@@ -251,7 +251,8 @@ static bool choose_compiler(const char **compiler, compiler_identity *identity, 
             CS_FAIL(error, "nvcc is for .cu files; record C and C++ with clang or gcc"));
 }
 
-/* Older Valgrinds cannot read the DWARF 5 of clang. */
+/* Older Valgrinds cannot read the DWARF 5 of clang. An installed marks header may be an older one,
+ * so ours comes first. */
 bool compile_plain(cs_temp_folder *temp, const char *compiler, const cs_words *given,
                    cs_error *error) {
     compiler_identity identity;
@@ -262,7 +263,7 @@ bool compile_plain(cs_temp_folder *temp, const char *compiler, const cs_words *g
     }
     CS_WORDS_ADD(&command, compiler, "-O2", "-gdwarf-4");
     cs_words_extend(&command, given);
-    CS_WORDS_ADD(&command, "-pthread", "-idirafter", cs_temp_folder_name(temp), "-lm",
+    CS_WORDS_ADD(&command, "-pthread", "-isystem", cs_temp_folder_name(temp), "-lm",
                  needs_cxx_library(given) ? "-lstdc++" : NULL);
     return cs_process_run(&command, &temp->settings, NULL, error);
 }
