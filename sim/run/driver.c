@@ -168,7 +168,8 @@ cs_fetch_sets cs_simulation_fetch_sets(const cs_simulation *simulation) {
 
 bool cs_simulation_add_fetches(cs_simulation *simulation, const cs_fetch_filter *filter,
                                cs_error *error) {
-    bool are_skipped = simulation->config->first[CS_INSTRUCTION_SIDE] < 0;
+    const cs_config *config = cs_machine_config(simulation->machine);
+    bool are_skipped = config->first[CS_INSTRUCTION_SIDE] == CS_MEMORY_BELOW;
     cs_site_table *sites =
         simulation->attribution && !are_skipped ? &simulation->attribution->sites : NULL;
     for (uint32_t thread = 0; thread < CS_MAX_RECORDED_THREADS; thread++) {

@@ -3,6 +3,7 @@
 #include "machine/fast/effects.h"
 #include "machine/fast/sweep_stack_array.h"
 #include "machine/fast/timed_lru.h"
+#include "trace/recorded/stretches.h"
 
 enum {
     ANY = CS_FILTER | CS_STATELESS | CS_ALONE_SO_FAR | CS_BATCH | CS_STACKS | CS_PLAIN | CS_REPLAY,
@@ -279,7 +280,7 @@ static bool reads_silently(const cs_protocol *protocol) {
 /* Nothing but its own fetches may touch the cache, and the first hit on a line must be as idle as
  * the second. */
 cs_fetch_sets cs_machine_fetch_sets(const cs_machine *machine) {
-    enum { SHORTEST_LINE = 32, MOST_SETS = 1 << 12 };
+    enum { MOST_SETS = 1 << 12 };
     const cs_config *config = &machine->config;
     const cs_filter *filter = &machine->cores[0]->fast.filters[CACHESIM_FETCH];
     const cs_cache_config *cache = filter->level ? filter->level->config : NULL;
@@ -292,7 +293,7 @@ cs_fetch_sets cs_machine_fetch_sets(const cs_machine *machine) {
         return (cs_fetch_sets){63, 1};
     }
     is_idle = is_idle && filter->offset_mask && cache->holds == CS_HOLDS_INSTRUCTIONS &&
-              cache->line >= SHORTEST_LINE && cache->sets <= MOST_SETS &&
+              cache->line >= CS_LONGEST_FETCH && cache->sets <= MOST_SETS &&
               (cache->policy == &cs_lru_policy || !cache->policy->hit) &&
               config->conventions.straddle != CS_STRADDLE_FIRST &&
               !config->coherence.flush_at_sync && !config->coherence.uncached_count &&

@@ -125,16 +125,12 @@ static void describe_filter(const session *job) {
 }
 
 static void describe_pragmas(const record_request *request, cs_symbols *symbols) {
-    static const char pragma[] = "#pragma omp";
-    for (size_t i = 0; i < request->flags.count; i++) {
-        if (cs_starts_with(request->flags.words[i], "-fopenmp")) {
-            return;
-        }
-    }
     for (size_t i = 0; i < request->sources.count; i++) {
-        if (file_contains(request->sources.words[i], pragma, strlen(pragma))) {
-            cs_add_fact(symbols, CS_FACT_NOTE, "%s has `%s`, which is ignored without -fopenmp",
-                        cs_base_name(request->sources.words[i]), pragma);
+        const char *source = request->sources.words[i];
+        if (ignores_openmp_pragma(&request->flags, source)) {
+            cs_add_fact(symbols, CS_FACT_NOTE,
+                        "%s has `#pragma omp`, which is ignored without -fopenmp",
+                        cs_base_name(source));
         }
     }
 }
@@ -181,8 +177,7 @@ static bool check_function(const session *job, cs_error *error) {
                ? CS_FAIL(error, "--only-in: %s", explain_versions(job).text)
                : CS_FAIL(error,
                          "--only-in: the program ran no code from a function called '%s', as far "
-                         "as its "
-                         "symbols show",
+                         "as its symbols show",
                          cs_excerpt_string(job->filter.only_in).text);
 }
 

@@ -152,6 +152,10 @@ static bool has_openmp_pragma(const char *path) {
     return false;
 }
 
+bool ignores_openmp_pragma(const cs_words *flags, const char *source) {
+    return !uses_openmp(flags) && has_openmp_pragma(source);
+}
+
 /* Gives the path of the assembly, or NULL. An object that has no -o is named after it. */
 static const char *compile_source(const build *job, const compiler_word *source, cs_error *error) {
     const char *base = cs_base_name(source->word);
@@ -183,7 +187,7 @@ static const char *compile_source(const build *job, const compiler_word *source,
     } else {
         cs_text_append(&counting, plain.bytes, plain.length);
     }
-    if (!uses_openmp(job->given) && has_openmp_pragma(source->word)) {
+    if (ignores_openmp_pragma(job->given, source->word)) {
         cs_text_add(&counting, "\n\t.text\n" IGNORED_PRAGMA_SYMBOL ":\n");
     }
     return !counting.failed || CS_OUT_OF_MEMORY(error)

@@ -19,5 +19,8 @@ bool compile_instrumented(cs_temp_folder *temp, const char *compiler, const cs_w
 bool compile_plain(cs_temp_folder *temp, const char *compiler, const cs_words *given,
                    cs_error *error);
 
+/* Whether the source has `#pragma omp`, and the flags lack -fopenmp. */
+bool ignores_openmp_pragma(const cs_words *flags, const char *source);
+
 /* Whether a file holds these bytes anywhere. */
 bool file_contains(const char *path, const char *bytes, size_t length);
